@@ -1,0 +1,1 @@
+"""Finding papers: keyword and vector search, fused and reranked."""
