@@ -23,6 +23,7 @@ class Settings:
     embedder_key: str | None = field(default=None, repr=False)
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     entailment: str = "cross-encoder/nli-deberta-v3-xsmall"
+    reader: str = "deepset/tinyroberta-squad2"
     llm_model: str | None = None
     llm_url: str | None = None
     llm_key: str | None = field(default=None, repr=False)

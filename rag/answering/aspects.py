@@ -1,0 +1,89 @@
+"""The sentence of an abstract that states its problem, its method or its results."""
+
+import re
+from typing import Literal
+
+from rag.answer import Evidence
+from rag.paper import Paper
+from rag.text.labels import coined_names
+from rag.text.sentences import sentence_spans
+
+Aspect = Literal["problem", "method", "results"]
+
+_AUTHORS = r"(?:we|this (?:paper|work|study|article)|the (?:authors|paper|work|study))"
+_PROPOSES = re.compile(
+    rf"\b{_AUTHORS} (?:\w+ ){{0,3}}?(?:propos|introduc|present|develop|design|devis|construct|"
+    r"build|creat|releas|formulat|formali[sz]|contribut|offer)"
+    r"|\b(?:is|are) (?:proposed|introduced|presented)\b|^methods?\b|提出",
+    re.IGNORECASE,
+)
+_OWN_WORK = re.compile(rf"\b(?:{_AUTHORS}|our|here,)\W|本文|我们", re.IGNORECASE)
+_DIFFICULTY = re.compile(
+    r"\b(?:however|yet|but|despite|although|unfortunately|challeng\w+|limit\w+|lack\w*|suffer\w*|"
+    r"fail\w*|struggl\w+|difficult\w*|costly|expensive|prohibitive\w*|remains?|unclear|problems?|"
+    r"bottleneck|hinder\w*|cannot|vulnerab\w+|poorly|overlook\w*|open question|little)\b|然而|问题",
+    re.IGNORECASE,
+)
+_FINDING = re.compile(
+    r"\b(?:outperform\w*|achiev\w+|surpass\w*|beats?|improv(?:es|ed|ing|ements?)|reduc(?:es|ing)|"
+    r"show(?:s|ed)?|demonstrat\w+|prov(?:es?|ed)|finds?|found|reveal\w*|results?|experiments?|"
+    r"state-of-the-art|attains?|reach(?:es|ing)|yields?)\b|实验|结果",
+    re.IGNORECASE,
+)
+_MEASURE = re.compile(r"\d\s?(?:%|×|x\b|times\b|points?\b)|\d\.\d")
+BOILERPLATE = re.compile(
+    r"https?://|www\.|©|\b(?:code|data(?:sets?)?|models?)\b.{0,40}\b(?:is|are|be)\b.{0,20}"
+    r"\b(?:available|released)\b",
+    re.IGNORECASE,
+)
+
+
+def sentences_of(paper: Paper) -> list[Evidence]:
+    return [Evidence.of(paper, start, end) for start, end in sentence_spans(paper.abstract)]
+
+
+def aspect(paper: Paper, which: Aspect) -> Evidence | None:
+    """None where no sentence reads as that aspect."""
+    sentences = sentences_of(paper)
+    turn = _contribution(paper, sentences)
+    if which == "method":
+        return None if turn is None else sentences[turn]
+    if which == "problem":
+        return _problem(sentences if turn is None else sentences[:turn])
+    return _results(sentences[0 if turn is None else turn + 1 :])
+
+
+def gist(paper: Paper) -> Evidence:
+    """The one sentence that best says what the paper does."""
+    return aspect(paper, "method") or sentences_of(paper)[0]
+
+
+def _contribution(paper: Paper, sentences: list[Evidence]) -> int | None:
+    names = coined_names(paper.abstract)[:1]
+    tests = [
+        lambda text: _PROPOSES.search(text) and any(name in text for name in names),
+        _PROPOSES.search,
+        lambda text: any(name in text for name in names),
+        _OWN_WORK.search,
+    ]
+    for test in tests:
+        for index, sentence in enumerate(sentences):
+            if test(sentence.quote):  # type: ignore[operator]
+                return index
+    return None
+
+
+def _problem(opening: list[Evidence]) -> Evidence | None:
+    best = max(opening, key=lambda s: len(_DIFFICULTY.findall(s.quote)), default=None)
+    if best and _DIFFICULTY.search(best.quote):
+        return best
+    return next((s for s in opening if _OWN_WORK.search(s.quote)), None)
+
+
+def _results(closing: list[Evidence]) -> Evidence | None:
+    def strength(sentence: Evidence) -> int:
+        cues = min(len(_FINDING.findall(sentence.quote)), 3)
+        return cues + 3 * bool(_MEASURE.search(sentence.quote))
+
+    findings = [s for s in closing if strength(s) and not BOILERPLATE.search(s.quote)]
+    return max(findings, key=strength, default=None)
