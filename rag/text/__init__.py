@@ -1,0 +1,1 @@
+"""Text of abstracts: clean-up, formulas, sentences, chunks and labels."""
