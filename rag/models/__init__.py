@@ -1,0 +1,1 @@
+"""The embedder, the reranker, the entailment model and the LLM client."""

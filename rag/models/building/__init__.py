@@ -1,0 +1,1 @@
+"""Turns a published model into an ONNX graph. Imported only on a model's first use."""
