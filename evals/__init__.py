@@ -1,0 +1,1 @@
+"""Measures the product through its public interface. Run it with `rag eval`."""
