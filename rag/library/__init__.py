@@ -1,0 +1,1 @@
+"""What is stored: records, vectors, the keyword index and Chroma."""

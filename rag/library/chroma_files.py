@@ -1,0 +1,69 @@
+"""What vouches for the embedded Chroma's files.
+
+Chroma can crash the whole process on files that were damaged or half written. So it is given only
+files whose checksums are those noted after the last write that finished.
+"""
+
+import json
+import shutil
+import zlib
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    generation: str  # the folder that holds Chroma's files; a rebuild starts a new one
+    stamp: str = ""  # the stored vectors' stamp, if the index holds exactly those
+    rows: int = 0
+    deleted: int = 0
+    checksums: dict[str, int] = field(default_factory=dict)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        manifest = Manifest(**json.loads((folder / _MANIFEST).read_bytes()))
+        return manifest if manifest.generation.isalnum() else None
+    except (OSError, ValueError, TypeError, AttributeError):
+        return None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    draft = folder / f"{_MANIFEST}.new"
+    draft.write_text(json.dumps(asdict(manifest)), "utf-8")
+    draft.replace(folder / _MANIFEST)
+
+
+def withdraw_manifest(folder: Path) -> None:
+    (folder / _MANIFEST).unlink(missing_ok=True)
+
+
+def checksums(generation: Path) -> dict[str, int]:
+    """Of the vector segment. Chroma writes to its own SQLite file whenever it is opened."""
+    found = {}
+    for path in sorted(generation.glob("*/*")):
+        total = 0
+        with path.open("rb") as file:
+            while block := file.read(1 << 22):
+                total = zlib.crc32(block, total)
+        found[path.relative_to(generation).as_posix()] = total
+    return found
+
+
+def is_intact(folder: Path, manifest: Manifest) -> bool:
+    generation = folder / manifest.generation
+    try:
+        present = (generation / "chroma.sqlite3").stat().st_size > 0
+        return present and checksums(generation) == manifest.checksums
+    except OSError:
+        return False
+
+
+def clear(folder: Path) -> None:
+    if folder.is_dir():
+        shutil.rmtree(folder, ignore_errors=True)
+    else:
+        folder.unlink(missing_ok=True)
+    folder.mkdir(exist_ok=True)

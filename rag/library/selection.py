@@ -1,0 +1,101 @@
+"""Filters as SQL: which papers, and how many of each kind."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from rag.errors import InputError
+from rag.library import keywords, records
+from rag.library.database import Connection
+from rag.paper import Filters
+from rag.text.formulas import plain
+from rag.text.terms import CJK, fold, terms, words
+
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_HAS_CJK = re.compile(f"[{CJK}]")
+_PAGE = 2000
+
+
+def matching(
+    db: Connection, filters: Filters, term_phrases: Sequence[Sequence[str]] = ()
+) -> list[int]:
+    """The papers' numbers, in import order."""
+    conditions: list[tuple[str, Sequence[object]]] = []
+    if filters.venues:
+        conditions.append((f"venue {_IN_LIST}", [json.dumps(_venues(db, filters.venues))]))
+    for year, test in ((filters.first_year, ">="), (filters.last_year, "<=")):
+        if year is not None:
+            conditions.append((f"year {test} ?", [max(-(2**62), min(year, 2**62))]))
+    if filters.author:
+        parts = list(dict.fromkeys(words(filters.author)))[:50] or [""]
+        names = " INTERSECT ".join(["SELECT name FROM name_words WHERE word = ?"] * len(parts))
+        query = f"number IN (SELECT paper FROM authorships WHERE name IN ({names}))"
+        conditions.append((query, parts))
+    if filters.ids is not None:
+        conditions.append((f"number {_IN_LIST}", [json.dumps(records.numbers_of(db, filters.ids))]))
+    # The keyword index narrows a phrase down to a few papers, whose text then decides.
+    indexed = [terms(plain(phrase)) for phrase in filters.phrases if not _HAS_CJK.search(phrase)]
+    if query := keywords.every_phrase([*term_phrases, *indexed]):
+        conditions.append(
+            ("number IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)", [query])
+        )
+    where = " AND ".join(condition for condition, _ in conditions) or "1"
+    parameters = [value for _, values in conditions for value in values]
+    numbers = sorted(db.column(f"SELECT number FROM papers WHERE {where}", parameters))
+    return _holding(db, numbers, filters.phrases) if filters.phrases else numbers
+
+
+def ids_of(db: Connection, numbers: list[int]) -> list[str]:
+    query = f"SELECT number, id FROM papers INDEXED BY papers_in_order WHERE number {_IN_LIST}"
+    found = dict(db.pairs(query, [json.dumps(numbers)]))
+    return [found[number] for number in numbers]
+
+
+def tally(db: Connection, field: str, among: list[int] | None) -> dict[Any, int]:
+    if field == "author":
+        table, column, number = "authorships", "name", "paper"
+    elif field in ("venue", "year"):
+        table, column, number = f"papers INDEXED BY papers_by_{field}", field, "number"
+    else:
+        raise InputError(f"Cannot count papers by {field!r}. Choose venue, year or author.")
+    restriction = "" if among is None else f"AND {number} {_IN_LIST}"
+    counts = db.pairs(
+        f"SELECT {column}, count(*) FROM {table} WHERE {column} IS NOT NULL {restriction} "
+        f"GROUP BY {column}",
+        [] if among is None else [json.dumps(among)],
+    )
+    return dict(sorted(counts, key=lambda pair: -pair[1]))
+
+
+def _venues(db: Connection, wanted: Sequence[str]) -> list[str]:
+    names = [f" {' '.join(words(name))} " for name in wanted]
+    stored = db.column("SELECT DISTINCT venue FROM papers WHERE venue IS NOT NULL")
+    return [
+        venue for venue in stored if any(name in f" {' '.join(words(venue))} " for name in names)
+    ]
+
+
+def _holding(db: Connection, numbers: list[int], phrases: Sequence[str]) -> list[int]:
+    patterns = [_pattern(phrase) for phrase in phrases if phrase.strip()]
+    kept = []
+    for start in range(0, len(numbers), _PAGE):
+        page = numbers[start : start + _PAGE]
+        query = f"SELECT number, title || ' | ' || abstract FROM papers WHERE number {_IN_LIST}"
+        for number, text in db.pairs(query, [json.dumps(page)]):
+            folded = fold(plain(text))
+            if all(pattern.search(folded) for pattern in patterns):
+                kept.append(number)
+    return sorted(kept)
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
+    """Whole words or their plural, with hyphens and spaces alike."""
+    first, *rest = re.split(r"[\s\-‐‑–]+", fold(plain(phrase)).strip())
+    body = "".join(rf"[\s\-‐‑–]+{re.escape(part)}" for part in rest)
+    if _HAS_CJK.search(phrase):
+        return re.compile(re.escape(first) + body)
+    # Looking behind only after the first word lets the engine scan for it as a literal.
+    letter = rf"[^\W_{CJK}]"
+    start = rf"{re.escape(first)}(?<!{letter}{re.escape(first)})"
+    return re.compile(rf"{start}{body}(?:e?s)?(?!{letter})")
