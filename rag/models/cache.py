@@ -13,7 +13,7 @@ from rag.models.network import Network, one_line
 from rag.settings import Settings
 
 # Raise this when graphs are written differently, so that they are built again.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _networks: dict[tuple[Path, Task, str], Network] = {}

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-Task = Literal["embedder", "reranker", "entailment"]
+Task = Literal["embedder", "reranker", "entailment", "reader"]
 
 ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 

@@ -4,12 +4,16 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rag.errors import ModelError
 from rag.models.card import GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE, Card
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
 
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]
@@ -61,15 +65,19 @@ class Network:
 
     def run(self, texts: Sequence[Text]) -> Floats:
         """One row for each text or pair of texts. There must be at least one."""
-        threads = min(len(texts), _cores(), MAX_THREADS)
-        if threads == 1:
-            return np.stack([self._run_one(text) for text in texts])
-        with ThreadPoolExecutor(threads) as pool:
-            return np.stack(list(pool.map(self._run_one, texts)))
+        return np.stack(self.run_each(texts))
 
-    def _run_one(self, text: Text) -> Floats:
+    def run_each(self, texts: Sequence[Text]) -> list[Floats]:
+        threads = min(len(texts), _cores(), MAX_THREADS)
+        if threads <= 1:
+            return [self._run_one(text) for text in texts]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(self._run_one, texts))
+
+    def encode(self, text: Text) -> "Encoding":
+        """The tokens that the model is given: cut to its window, with the special tokens."""
         limit = self.card.max_tokens * MAX_CHARACTERS_PER_TOKEN
-        encoding = self._tokenizer.encode(
+        return self._tokenizer.encode(
             self._readable(text[:limit])
             if isinstance(text, str)
             else [self._readable(part[:limit]) for part in text],
@@ -77,6 +85,12 @@ class Network:
             padding=None,
             truncation=self._truncation,
         )
+
+    def spell(self, token: int) -> str:
+        return self._tokenizer.decode([token])
+
+    def _run_one(self, text: Text) -> Floats:
+        encoding = self.encode(text)
         ids = np.array([encoding.ids], dtype=np.int64)
         feed = {
             "input_ids": ids,
@@ -92,7 +106,11 @@ class Network:
                 f"The model {self.card.name} failed to run ({one_line(error)}). Choose another."
             ) from error
         rows: Floats = outputs[0][0].astype(np.float32, copy=False)
-        return rows if rows.ndim == 1 else _pool(rows, self.card.pooling)
+        return (
+            rows
+            if rows.ndim == 1 or self.card.pooling == "none"
+            else _pool(rows, self.card.pooling)
+        )
 
     def _readable(self, text: str) -> str:
         text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates

@@ -50,6 +50,11 @@ def classify(graph: Graph) -> str:
     return graph.linear(graph.op(activation, pooled), "classifier", exact=True)
 
 
+def mark_span(graph: Graph) -> str:
+    """For each token, the logits that an answer starts and ends there."""
+    return graph.linear(encode(graph, first_token_only=False), "qa_outputs", exact=True)
+
+
 def _distance_bias(graph: Graph, max_tokens: int) -> str:
     """MPNet's attention bias: 16 buckets each way, exact below 8 tokens and logarithmic to 128."""
     offsets = np.arange(1 - max_tokens, max_tokens)

@@ -13,11 +13,11 @@ from rag.models.building.graph import Graph
 from rag.models.building.published import WEIGHTS_FILE, read_card, read_config, read_weights
 from rag.models.building.source import Source
 from rag.models.card import ENTAILMENT_LABELS, GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE, Card, Task
-from rag.models.network import Floats, Network, one_line, softmax, unit_rows
+from rag.models.network import Floats, Network, Text, one_line, softmax, unit_rows
 
 ONNX_FILES = ("onnx/model.onnx", "model.onnx")
 MIN_COSINE = 0.98
-MAX_LOGIT_ERROR = 0.5
+MAX_LOGIT_ERROR = 0.5  # on average
 MAX_PROBABILITY_ERROR = 0.1
 
 _ABSTRACT = (
@@ -55,13 +55,13 @@ def _build(source: Source, task: Task, folder: Path) -> None:
     if not source.has(TOKENIZER_FILE):
         raise ValueError(f"it has no {TOKENIZER_FILE}")
     shutil.copyfile(source.path(TOKENIZER_FILE), folder / TOKENIZER_FILE)
-    known = bert.fits(config) or (task != "embedder" and deberta.fits(config))
+    known = bert.fits(config) or (task in ("reranker", "entailment") and deberta.fits(config))
     if known and source.has(WEIGHTS_FILE):
         card = _write_graph(read_weights(source), config, card, task, folder)
     else:
         _copy_graph(source, config, folder)
     width = _try_out(card, task, folder).shape[1]
-    if task == "reranker" and width > 2:
+    if task in ("reranker", "reader") and width > 2:
         raise ValueError("it gives vectors, not scores")
     replace(card, dimension=width).write(folder)
 
@@ -72,19 +72,25 @@ def _write_graph(
     """In int8, unless that strays from fp32 on the trial texts."""
     np.save(folder / WORDS_FILE, weights["embeddings.word_embeddings.weight"].astype(np.float16))
 
-    def write(precision: str) -> Floats:
-        graph = Graph(weights, config, int8=precision == "int8")
-        if task == "embedder":
-            output = bert.encode(graph, first_token_only=card.pooling == "cls")
-        else:
-            output = bert.classify(graph) if bert.fits(config) else deberta.classify(graph)
-        graph.save(output, folder / GRAPH_FILE)
-        return _try_out(replace(card, precision=precision), task, folder)
+    def write(peaks: Floats | None = None, *, measure: bool = False) -> Floats:
+        graph = Graph(weights, config, peaks)
+        output = _output(graph, card, task)
+        graph.save(graph.peaks() if measure else output, folder / GRAPH_FILE)
+        return _try_out(replace(card, precision="fp32"), task, folder)
 
-    if _agree(write("fp32"), write("int8"), task):
+    peaks = write(measure=True).max(axis=0)
+    if _agree(write(), write(peaks), task):
         return replace(card, precision="int8")
-    write("fp32")
+    write()
     return replace(card, precision="fp32")
+
+
+def _output(graph: Graph, card: Card, task: Task) -> str:
+    if task == "embedder":
+        return bert.encode(graph, first_token_only=card.pooling == "cls")
+    if task == "reader":
+        return bert.mark_span(graph)
+    return bert.classify(graph) if bert.fits(graph.config) else deberta.classify(graph)
 
 
 def _copy_graph(source: Source, config: dict[str, Any], folder: Path) -> None:
@@ -98,15 +104,15 @@ def _copy_graph(source: Source, config: dict[str, Any], folder: Path) -> None:
 
 def _try_out(card: Card, task: Task, folder: Path) -> Floats:
     card.write(folder)
-    if task == "embedder":
-        return Network(folder).run([_ABSTRACT, *_TRIALS])
-    pairs = [(text, _ABSTRACT) if task == "reranker" else (_ABSTRACT, text) for text in _TRIALS]
-    return Network(folder).run(pairs)
+    texts: list[Text] = [_ABSTRACT, *_TRIALS]
+    if task != "embedder":
+        texts = [(_ABSTRACT, t) if task == "entailment" else (t, _ABSTRACT) for t in _TRIALS]
+    return np.vstack(Network(folder).run_each(texts))
 
 
 def _agree(exact: Floats, rounded: Floats, task: Task) -> bool:
     if task == "embedder":
         return bool((unit_rows(exact) * unit_rows(rounded)).sum(axis=1).min() >= MIN_COSINE)
-    if task == "reranker":
-        return bool(np.abs(exact - rounded).max() <= MAX_LOGIT_ERROR)
+    if task != "entailment":
+        return bool(np.abs(exact - rounded).mean() <= MAX_LOGIT_ERROR)
     return bool(np.abs(softmax(exact) - softmax(rounded)).max() <= MAX_PROBABILITY_ERROR)

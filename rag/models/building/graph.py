@@ -12,14 +12,24 @@ from rag.models.network import Floats
 
 # With 7-bit weights, the 16-bit sums of processors without VNNI cannot overflow.
 WEIGHT_RANGE = 63
-_FUSED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"}
+# How much of a channel's peak is moved from the input into the weights (SmoothQuant's alpha).
+SMOOTHING = 0.4
+_FUSED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
 
 class Graph:
-    """Each method adds nodes and returns the name of their output, shaped (1, tokens, width)."""
+    """Each method adds nodes and returns the name of their output, shaped (1, tokens, width).
 
-    def __init__(self, weights: Mapping[str, Floats], config: dict[str, Any], int8: bool) -> None:
-        self.weights, self.config, self.int8 = weights, config, int8
+    Without `peaks` the graph is fp32. With the result of an fp32 graph's `peaks()`, it is int8.
+    """
+
+    def __init__(
+        self, weights: Mapping[str, Floats], config: dict[str, Any], peaks: Floats | None = None
+    ) -> None:
+        self.weights, self.config = weights, config
+        self._peaks = peaks
+        self._channels: dict[str, slice] = {}  # where each rounded input lies in the peaks
+        self._evened: dict[str, str] = {}
         self.heads: int = config["num_attention_heads"]
         self.width: int = config["hidden_size"]
         self._nodes: list[onnx.NodeProto] = []
@@ -35,18 +45,33 @@ class Graph:
 
     def linear(self, x: str, name: str, *, exact: bool = False) -> str:
         matrix, bias = self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"]
-        if exact or not self.int8:
+        if not exact and x not in self._channels:
+            start = max((place.stop for place in self._channels.values()), default=0)
+            self._channels[x] = slice(start, start + len(matrix))
+        if exact or self._peaks is None:
             return self.op("Add", self.op("MatMul", x, matrix), bias)
+        # One scale rounds the whole input, so its few loud channels are turned down first.
+        peaks = self._peaks[self._channels[x]]
+        loudness = np.maximum(peaks, max(np.median(peaks), 1e-6)) ** SMOOTHING
+        if x not in self._evened:
+            self._evened[x] = self.op("Mul", x, 1 / loudness)
+        matrix = matrix * loudness[:, None]
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / WEIGHT_RANGE
         rounded = np.round(matrix / scale).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", x, rounded, scale, "", bias)
+        return self.op("DynamicQuantizeMatMul", self._evened[x], rounded, scale, "", bias)
+
+    def peaks(self) -> str:
+        """The largest magnitude in each channel of every input that int8 would round."""
+        sizes = [self.op("Abs", x) for x in self._channels]
+        peaks = [self.op("ReduceMax", size, axes=[1], keepdims=0) for size in sizes]
+        return self.op("Concat", *peaks, axis=1)
 
     def norm(self, x: str, name: str, residual: str | None = None) -> str:
+        if residual:  # two nodes run faster than the fused SkipLayerNormalization
+            x = self.op("Add", x, residual)
         parameters = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         epsilon = self.config.get("layer_norm_eps", 1e-12)
-        if residual is None:
-            return self.op("LayerNormalization", x, *parameters, epsilon=epsilon)
-        return self.op("SkipLayerNormalization", x, residual, *parameters, epsilon=epsilon)
+        return self.op("LayerNormalization", x, *parameters, epsilon=epsilon)
 
     def attend(self, query: str, key: str, value: str, bias: str = "", scale: float = 1.0) -> str:
         scale *= (self.width // self.heads) ** -0.5

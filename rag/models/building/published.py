@@ -1,4 +1,4 @@
-"""Reads a published model's config and weights under BERT's names, and how it is meant to be fed."""
+"""Reads a published model's config and weights under BERT's names, and how to feed it."""
 
 import re
 from dataclasses import replace
@@ -72,7 +72,7 @@ def read_card(source: Source, config: dict[str, Any], task: Task) -> Card:
         revision=source.revision,
         max_tokens=int(min(limits)),
         lower_case=bool(sentence_config.get("do_lower_case")),
-        pooling="cls",
+        pooling="none" if task == "reader" else "cls",
         multilingual=config.get("vocab_size", 0) >= MULTILINGUAL_VOCABULARY,
         labels=tuple(label.lower() for _, label in labels),
     )
