@@ -1,0 +1,1 @@
+"""Decides whether abstracts support a sentence, and finds the words that do."""
