@@ -15,9 +15,9 @@ from llama_index.core.query_engine.citation_query_engine import (
     DEFAULT_CITATION_CHUNK_SIZE,
 )
 from llama_index.core.schema import Document, NodeRelationship, TextNode
-from pydantic import SkipValidation
 
 from evals.facts import MARKER, without_markers
+from evals.prompting import reply_to
 from evals.questions import Question
 from evals.results import Reply, Statement
 from evals.runner import System
@@ -46,7 +46,7 @@ _WHOLE_NUMBER = re.compile(r"\d+(?:,\d{3})*")
 
 
 class _Embedding(BaseEmbedding):
-    embedder: SkipValidation[Any]
+    embedder: Any
 
     def _get_text_embeddings(self, texts: list[str]) -> list[list[float]]:
         return list(self.embedder.embed_documents(texts).tolist())
@@ -62,7 +62,7 @@ class _Embedding(BaseEmbedding):
 
 
 class _ChatModel(CustomLLM):
-    client: SkipValidation[Any]
+    client: Any
     window: int
 
     @property
@@ -70,16 +70,7 @@ class _ChatModel(CustomLLM):
         return LLMMetadata(context_window=self.window, model_name=self.client.model)
 
     def complete(self, prompt: str, formatted: bool = False, **kwargs: Any) -> CompletionResponse:
-        pieces: list[str] = []
-        try:
-            messages = [{"role": "user", "content": prompt}]
-            for piece in self.client.stream(messages, self.metadata.num_output):
-                pieces.append(piece)
-        except LLMError:
-            # Our client objects to a reply that is cut short or loops. A stock client shows it.
-            if not pieces:
-                raise
-        return CompletionResponse(text="".join(pieces))
+        return CompletionResponse(text=reply_to(self.client, prompt, self.metadata.num_output))
 
     def stream_complete(
         self, prompt: str, formatted: bool = False, **kwargs: Any

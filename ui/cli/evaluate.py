@@ -72,7 +72,7 @@ def answers(
     plan = Plan(
         questions=questions,
         library=library,
-        kinds=tuple(name.strip() for names in kind or () for name in names.split(",")),
+        kinds=_listed(kind),
         limit=limit,
         llm_model=llm_model,
         llm_url=llm_url,
@@ -104,6 +104,113 @@ def compare(
     _print(as_json, asdict(comparison), str(comparison))
 
 
+@app.command()
+def checker(
+    claims: Annotated[Path, typer.Argument(help="Labelled claims, or a SciFact claims file.")],
+    corpus: Annotated[Path, typer.Argument(help="The file of abstracts that they are about.")],
+    limit: LimitOption = None,
+    minimum: MinOption = None,
+    maximum: MaxOption = None,
+    as_json: JsonOption = False,
+    save: SaveOption = None,
+) -> None:
+    """Score the checker on labelled claims."""
+    from evals.checking import MEASURE_NAMES, score_checker
+    from evals.files import check_writable
+    from evals.thresholds import parse_thresholds
+
+    thresholds = parse_thresholds(minimum, maximum, MEASURE_NAMES)
+    check_writable(save)
+    with progress_bar() as progress:
+        scores = score_checker(claims, corpus, limit, progress)
+    _save(save, asdict(scores))
+    _print(as_json, asdict(scores), str(scores))
+    _enforce(thresholds, scores.measures)
+
+
+@app.command()
+def retrieval(
+    folder: Annotated[Path, typer.Argument(help="A data set in BEIR's layout.")],
+    split: Annotated[str, typer.Option(help="The file under qrels/.")] = "test",
+    mode: Annotated[
+        list[str] | None, typer.Option(help="Only these of keyword,vector,fused,reranked.")
+    ] = None,
+    library: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the index here, and reuse it.")
+    ] = None,
+    limit: LimitOption = None,
+    minimum: MinOption = None,
+    maximum: MaxOption = None,
+    as_json: JsonOption = False,
+    save: SaveOption = None,
+) -> None:
+    """Score search on a BEIR data set."""
+    from evals.files import check_writable
+    from evals.retrieval import MEASURE_NAMES, score_retrieval
+    from evals.thresholds import parse_thresholds
+
+    thresholds = parse_thresholds(minimum, maximum, MEASURE_NAMES)
+    check_writable(save)
+    with progress_bar() as progress:
+        scores = score_retrieval(
+            folder,
+            split=split,
+            modes=_listed(mode),
+            library_path=library,
+            limit=limit,
+            progress=progress,
+        )
+    _save(save, asdict(scores))
+    _print(as_json, asdict(scores), str(scores))
+    _enforce(thresholds, scores.measures)
+
+
+@app.command()
+def benchmark(
+    corpus: Annotated[Path, typer.Argument(help="A file of abstracts.")],
+    large: Annotated[
+        Path | None, typer.Option(help="A larger file, on which the product is timed again.")
+    ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(help="A question file, in place of questions made from titles.")
+    ] = None,
+    stock: Annotated[bool, typer.Option(help="Time the stock pipeline too.")] = True,
+    stock_env: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Its virtual environment; made if missing.")
+    ] = None,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep DIR/library and DIR/large.")
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="Cold starts to time.")] = 5,
+    as_json: JsonOption = False,
+    save: SaveOption = None,
+) -> None:
+    """Time the product beside the stock llama-index pipeline."""
+    from evals.benchmark.steps import Workload, run_benchmark
+    from evals.benchmark.stock_environment import default_folder
+    from evals.files import check_writable
+
+    check_writable(save)
+    workload = Workload(
+        corpus=corpus,
+        large=large,
+        questions=questions,
+        stock_environment=(stock_env or default_folder()) if stock else None,
+        keep=keep,
+        repeats=repeats,
+    )
+    with progress_bar() as progress:
+        for figures in run_benchmark(workload, progress):
+            _save(save, figures.to_dict())
+    _print(as_json, figures.to_dict(), str(figures))
+    _fail_on(figures.errors)
+
+
+def _listed(values: list[str] | None) -> tuple[str, ...]:
+    """An option that may be repeated, or hold several values between commas."""
+    return tuple(item.strip() for value in values or () for item in value.split(","))
+
+
 def _refuse_options_before(context: typer.Context) -> None:
     """They would be ignored, and an ignored --min is a check that cannot fail."""
     from rag.errors import InputError
@@ -130,8 +237,10 @@ def _print(as_json: bool, data: dict[str, Any], text: str) -> None:
 
 
 def _enforce(thresholds: "Sequence[Threshold]", measures: "Mapping[str, Estimate]") -> None:
-    breaches = [breach for each in thresholds if (breach := each.breach(measures))]
-    for breach in breaches:
-        tell(breach)
-    if breaches:
+    _fail_on([breach for each in thresholds if (breach := each.breach(measures))])
+
+
+def _fail_on(problems: Sequence[str]) -> None:
+    if problems:
+        tell("\n".join(problems))
         raise typer.Exit(1)
