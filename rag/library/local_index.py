@@ -18,7 +18,7 @@ _FOLLOW_SECONDS = 5.0
 
 class LocalIndex:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._chroma = index_in(database.folder)
         self._repair: threading.Thread | None = None
         self._repair_failed = False
@@ -34,11 +34,11 @@ class LocalIndex:
         return keys
 
     def update(self, progress: Progress, *, rebuild: bool = False) -> None:
-        with self._database.reading() as db:
+        with self.database.reading() as db:
             if not db.value("SELECT 1 FROM chunks") and not self._chroma.folder.exists():
                 return
-        if rebuild or not self._chroma.is_current(self._database):
-            with closing(self._chroma.updating(self._database, progress, rebuild=rebuild)) as steps:
+        if rebuild or not self._chroma.is_current(self.database):
+            with closing(self._chroma.updating(self.database, progress, rebuild=rebuild)) as steps:
                 any(steps)
 
     @contextmanager
@@ -48,7 +48,7 @@ class LocalIndex:
 
         def follow() -> None:
             # A failure here shows again in the update that ends every import.
-            steps = self._chroma.updating(self._database, no_progress, wait=False)
+            steps = self._chroma.updating(self.database, no_progress, wait=False)
             with suppress(LibraryError), closing(steps):
                 for caught_up in steps:
                     if finished.wait(_FOLLOW_SECONDS if caught_up else 0):
@@ -63,10 +63,10 @@ class LocalIndex:
                 finished.set()
 
     def problems(self) -> list[str]:
-        with self._database.reading() as db:
+        with self.database.reading() as db:
             if not db.value("SELECT 1 FROM chunks") or self._is_embedding():
                 return []
-        if self._chroma.is_current(self._database):
+        if self._chroma.is_current(self.database):
             return []
         return ["The Chroma index is damaged or behind, so search is slower. Run `rag add`."]
 
@@ -80,7 +80,7 @@ class LocalIndex:
     def _start_repair(self) -> None:
         if self._repair_failed or (self._repair and self._repair.is_alive()):
             return
-        if not self._is_embedding() and self._chroma.is_behind(self._database):
+        if not self._is_embedding() and self._chroma.is_behind(self.database):
             repair = threading.Thread(target=self._run_repair, name="rag-repair", daemon=False)
             repair.start()
             self._repair = repair
@@ -88,7 +88,7 @@ class LocalIndex:
     def _run_repair(self) -> None:
         """Stops between batches when the program ends; the next start goes on from there."""
         try:
-            with closing(self._chroma.updating(self._database, no_progress, wait=False)) as steps:
+            with closing(self._chroma.updating(self.database, no_progress, wait=False)) as steps:
                 for caught_up in steps:
                     if (
                         caught_up
@@ -101,7 +101,7 @@ class LocalIndex:
 
     def _is_embedding(self) -> bool:
         try:
-            with FileLock(self._database.folder / "embed.lock", blocking=False):
+            with FileLock(self.database.folder / "embed.lock", blocking=False):
                 return False
         except (Timeout, OSError):
             return True

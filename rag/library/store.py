@@ -18,6 +18,7 @@ from rag.paper import Filters, Paper
 from rag.settings import DEFAULT_EMBEDDER, Settings
 
 if TYPE_CHECKING:
+    from rag.library.server.index import ServerIndex
     from rag.models.embedder import Embedder
 
 _EVERYTHING = Filters()
@@ -33,11 +34,11 @@ class Store:
         self._settings = settings
         self._wanted_embedder = settings.embedder
         self._cache = VectorCache()
-        self._database = Database(self.folder)
-        self._index = LocalIndex(self._database)
+        self._index = _open_index(self.folder, settings)
+        self._database = self._index.database
         try:
             with self._reading() as db:
-                self._embedder_name(db)
+                self._embedder_name(db)  # refuses another embedder
             records.refresh_derived(self._database)
         except LibraryError:
             self.close()
@@ -274,6 +275,14 @@ class Store:
         from rag.models.embedder import load_embedder
 
         return load_embedder(name, self._settings)
+
+
+def _open_index(folder: Path, settings: Settings) -> "LocalIndex | ServerIndex":
+    if not settings.chroma_url:
+        return LocalIndex(Database(folder))
+    from rag.library.server.index import ServerIndex
+
+    return ServerIndex(folder, settings.chroma_url, settings.chroma_token)
 
 
 def _size(db: Connection) -> int:
