@@ -23,6 +23,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 
 _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
 _CJK_RUN = re.compile(rf"[{CJK}]")
+_VERSIONED = re.compile(r"([a-z]{3,})(\d+)$")
 _BRITISH = re.compile(r"(?<=\w{3})([iy])s(e[dsr]?|ers|ing|ations?)$")
 _BRITISH_OUR = re.compile(r"(?<=\w{3})our(s|al|ed|ing|hoods?)?$")
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -53,8 +54,16 @@ def _terms_of(word: str) -> tuple[str, ...]:
         return ()
     if _CJK_RUN.match(word):
         return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))
+    if versioned := _VERSIONED.match(word):  # CIFAR10 is CIFAR-10
+        return (*_terms_of(versioned[1]), versioned[2])
     word = _BRITISH_OUR.sub(r"or\1", _BRITISH.sub(r"\1z\2", word))
     with _stemmer_lock:
         stem: str = _stemmer.stemWord(word)
     # Plural abbreviations have no vowel for the stemmer to work from: LLMs, GNNs.
     return (stem[:-1] if re.fullmatch(r"[b-df-hj-np-tv-xz]{3,}s", stem) else stem,)
+
+
+def is_chinese(text: str) -> bool:
+    """Whether the text is carried by Chinese, whatever Latin-script names stand in it."""
+    characters = len(_CJK_RUN.findall(text))
+    return characters > 0 and characters >= len(re.findall(r"\b[a-z]{2,}\b", text, re.ASCII))

@@ -40,15 +40,15 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Answer a question, with citations."""
+    from rag.answering.questions import checked_question
+    from rag.collection import filters_for
     from rag.display import with_sources
+    from rag.interface import ask_once
 
-    answer = rag.ask(
-        " ".join(question),
-        history=after or (),
-        library=_open(library),
-        venue=venue,
-        year=parse_years(year),
-        author=author,
+    text = checked_question(" ".join(question))
+    opened = _open(library)
+    answer = ask_once(
+        text, after or (), opened, filters_for(opened, venue, parse_years(year), author)
     )
     if as_json:
         show_json(answer.to_dict())

@@ -1,0 +1,1 @@
+"""One handler for each kind of question: an `Intent` in, a `Reply` out."""

@@ -1,0 +1,1 @@
+"""Reading a question into an `Intent`. No handler looks at the wording again to route it."""

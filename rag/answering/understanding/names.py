@@ -1,0 +1,154 @@
+"""The names in a question, and the papers that own them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rag.library.store import Store
+from rag.paper import Filters, Paper
+from rag.retrieval.query import corrections
+from rag.text.formulas import plain
+from rag.text.labels import coined_names
+from rag.text.terms import CJK, STOP_WORDS, terms, words
+
+_TOKEN = re.compile(rf"[^\W_{CJK}]+(?:[-–.+_][^\W_{CJK}]+)*\+*")
+_VERSION = re.compile(r" (?:v?\d(?:\.\d)?)\b(?![.,]?\d|[-%])")
+_LONGEST_NAME = 6  # words
+_RARE = 12  # papers; a commoner word in small letters is not worth looking up as a name
+_CANDIDATES = 8
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A name in the question that is one paper's title or coinage."""
+
+    text: str
+    start: int
+    paper: Paper
+
+
+def find_mentions(question: str, store: Store, filters: Filters) -> list[Mention]:
+    """In the question's order, one for each paper named."""
+    fixes = corrections(question, store)
+    tokens = list(_TOKEN.finditer(question))
+    spelled = [fixes.get(token[0], token[0]) for token in tokens]
+    owners = _owners(_candidates(spelled, store, filters))
+    mentions: dict[str, Mention] = {}
+    at = 0
+    while at < len(tokens):
+        for end in range(len(tokens), at, -1):
+            said = question[tokens[at].start() : tokens[end - 1].end()]
+            owner = owners.get(squash("".join(spelled[at:end])))
+            if owner and _means_the_paper(said, owner, store):
+                if not _VERSION.match(question, tokens[end - 1].end()):  # "Llama 3" is not Llama
+                    mentions.setdefault(owner.id, Mention(said, tokens[at].start(), owner))
+                at = end - 1
+                break
+        at += 1
+    return list(mentions.values())
+
+
+def written_names(question: str) -> list[str]:
+    """Words written as names are: GSM8K, LoRA, Mamba-2, AlphaFold 3, Canada."""
+    tokens = list(_TOKEN.finditer(question))
+    shouted = not any(token[0].islower() for token in tokens) and len(tokens) > 3
+    names = []
+    for token in tokens:
+        opens_sentence = bool(re.search(r"(?:^|[.?!:] )\W*$", question[: token.start()]))
+        capitalised = token[0][0].isupper() and not opens_sentence and len(token[0]) > 1
+        if token[0].lower() in STOP_WORDS or (shouted and token[0].isalpha()):
+            continue
+        if is_coinage(token[0]) or capitalised:
+            version = _VERSION.match(question, token.end())
+            names.append(token[0] + (version[0] if version else ""))
+    return names
+
+
+def is_coinage(word: str) -> bool:
+    """Has a capital after its first letter, or is letters followed by digits."""
+    return any(letter.isupper() for letter in word[1:]) or bool(re.match(r"[A-Za-z]+-?\d", word))
+
+
+def squash(text: str) -> str:
+    """The spelling that "Goal-Step", "goal step" and "GoalStep" share."""
+    return "".join(words(text.replace("+", "plus")))
+
+
+def mentions_name(paper: Paper, name: str) -> bool:
+    """Whether the paper has the name, however hyphenated, or the words that it abbreviates."""
+    text_words = words(plain(f"{paper.title} {paper.abstract}"))
+    bare = re.sub(r"(?<=[A-Z])s$|-(?:based|like|style|[a-z]+ed)$", "", name)
+    letters = "".join(words(bare))
+    if re.search(rf"\b{' ?'.join(letters)}(?:s|v?\d+[a-z]?)?\b", " ".join(text_words)):
+        return True
+    if not is_coinage(bare):
+        return set(terms(bare)) <= set(terms(" ".join(text_words)))
+    initials = "".join(word[0] for word in text_words)
+    return bare.isupper() and letters in initials and _spelled_out(letters, text_words, initials)
+
+
+def _spelled_out(letters: str, text_words: list[str], initials: str) -> bool:
+    """Initials meet by chance, but seldom with a content word at both ends."""
+    return any(
+        not {text_words[run.start()], text_words[run.end() - 1]} & STOP_WORDS
+        for run in re.finditer(re.escape(letters), initials)
+    )
+
+
+def _candidates(tokens: list[str], store: Store, filters: Filters) -> list[Paper]:
+    frequency = store.frequency(terms(" ".join(tokens)))
+    queries = [terms(" ".join(tokens))]
+    for token in dict.fromkeys(tokens):
+        counts = [frequency.get(term, 0) for term in terms(token)]
+        if counts and (not token.islower() or "-" in token or 0 < min(counts) <= _RARE):
+            queries.append(terms(token))
+    found = (
+        id_
+        for query in queries[:16]
+        for id_ in store.keyword_search(query, _CANDIDATES, filters, title_weight=10.0)
+    )
+    return store.get(list(dict.fromkeys(found)))
+
+
+def _owners(papers: list[Paper]) -> dict[str, Paper]:
+    """A title's claim to a name beats an abstract's."""
+    owners: dict[str, Paper] = {}
+    for names_of in (_title_names, _coined):
+        for paper in papers:
+            for name in names_of(paper):
+                owners.setdefault(squash(name), paper)
+    return {name: paper for name, paper in owners.items() if len(name) > 1}
+
+
+def _title_names(paper: Paper) -> Iterator[str]:
+    title = plain(paper.title)
+    yield title
+    head = re.split(r"[:：] | [-–—]+ ", title)[0]
+    if head != title and len(head.split()) <= _LONGEST_NAME:
+        yield head
+    if short := re.fullmatch(r"(.+) \((\S+)\)", head):
+        yield from short.groups()
+
+
+@lru_cache(maxsize=4096)
+def _coined(paper: Paper) -> list[str]:
+    return coined_names(paper.abstract)
+
+
+def _means_the_paper(said: str, owner: Paper, store: Store) -> bool:
+    """False for a name that is also a plain term, such as "audit" or "test-time training"."""
+    if not terms(said):
+        return False
+    if len(said.split()) > _LONGEST_NAME:
+        return True
+    users = store.having([terms(said)], Filters())
+    in_title = squash(said) in map(squash, _title_names(owner))
+    if is_coinage(said) and " " not in said:
+        return in_title or len(users) <= _RARE
+    if said[0].isupper() and in_title and said in owner.title and ":" in owner.title:
+        return len(users) <= 3 * _RARE
+    in_small_letters = re.compile(rf"(?<![\w/.-]){re.escape(said.lower())}(?![\w/-])")
+    return len(users) <= _RARE and not any(
+        in_small_letters.search(paper.abstract) for paper in store.get(users)
+    )
