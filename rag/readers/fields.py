@@ -22,7 +22,7 @@ _NAMES = {
     "venue": "venue conference booktitle journaltitle journal journalname sourcetitle "
     "publicationtitle containertitle proceedingstitle publicationname publicationvenue "
     "primarylocation hostvenue journalinfo journalbook secondarytitle jt jf t2 so jo ja ta "
-    "conferencename eventtitle publication pubtitle conf 会议 期刊 来源 文献来源 source文献来源",
+    "conferencename howpublished eventtitle publication pubtitle conf 会议 期刊 来源 文献来源 source文献来源",
     "year": "year publicationyear pubyear yearpublished py yr 年份 年 year年 jahr annee ano",
     "date": "issued publicationdate datepublished published publishedprint publishedonline "
     "publisheddate publishedat publishtime pubdate date dp y1 da coverdate firstpublicationdate "

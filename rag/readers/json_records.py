@@ -15,6 +15,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _OBJECT = re.compile(r'\{\s*("[^"\n]{0,100}")\s*:')
 _MOST_FAULTS = 1000
+_NESTED = (dict, list)
 
 
 def is_json(head: str) -> bool:
@@ -103,9 +104,6 @@ def _check_depth(value: Any) -> None:
         if not level:
             return
     raise limits.too_deep()
-
-
-_NESTED = (dict, list)
 
 
 def _parts(value: Any) -> list[Any]:

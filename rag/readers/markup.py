@@ -1,5 +1,6 @@
 """XML (arXiv's Atom, RSS, PubMed and EndNote) and the citation tags of a paper's web page."""
 
+import io
 import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
@@ -31,8 +32,6 @@ def read_markup(text: str) -> Records:
 
 
 def _read_xml(text: str) -> Records:
-    import io
-
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import iterparse
 

@@ -16,13 +16,16 @@ from rag.text.clean import clean
 from rag.text.labels import derive_label
 
 NO_ABSTRACT = "no abstract"
+DERIVED_TITLE_NOTE = "Title taken from the abstract"
 
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?:no abstract|abstract (?:is )?(?:not |un)available)[\w ]{0,40}|not available"
     r"|n/?a|nan|none|null|unknown|tb[ad]|abstract|无|暂无摘要)?\W*",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r"^(?:(?i:abstract)\s*[:.—–]\s*|ABSTRACT\s+|摘\s*要\s*[:：]\s*)")
+_HEADING = re.compile(
+    r"^(?:(?i:abstract)\s*[:.—–]\s*|(?:ABSTRACT|Abstract)\s+(?=[A-Z][a-z]* [a-z])|摘\s*要\s*[:：]\s*)"
+)
 _COPYRIGHT = re.compile(
     r"(?<=[.!?)])\s*(?:(?:Crown )?Copyright:? )?(?:©|\([Cc]\) (?=(?:19|20)\d\d\b)).{0,200}$"
 )
@@ -98,7 +101,7 @@ def to_paper(record: Record, columns: Mapping[str, str]) -> Paper | Skipped:
     return Paper(
         id=clean(text_of(record.fields.get("_id"))),
         title=title or derive_label(abstract),
-        title_derived=not title or text_of(str(fields.get("titlederived"))).lower() == "true",
+        title_derived=not title or _is_marked_derived(fields),
         abstract=abstract,
         authors=authors,
         venue=venue or site or None,
@@ -150,8 +153,15 @@ def _arxiv_id(fields: Mapping[str, Any], mentions: str) -> str | None:
     own = _first(fields, "arxiv_id") or (
         text_of(fields.get("id")) if "categories" in fields else ""
     )
-    notes = text_of([fields.get(name) for name in ("id", "entryid", "extra", "note", "number")])
+    notes = text_of(
+        [fields.get(name) for name in ("id", "entryid", "extra", "note", "number", "an")]
+    )
     return arxiv_id_in(own, bare=True) or arxiv_id_in(f"{mentions} {notes}")
+
+
+def _is_marked_derived(fields: Mapping[str, Any]) -> bool:
+    marked = str(fields.get("titlederived")).lower() == "true"
+    return marked or fields.get("n1") == [DERIVED_TITLE_NOTE]
 
 
 def _printable(text: str) -> str:

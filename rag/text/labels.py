@@ -1,9 +1,12 @@
 """Names and labels for a paper, taken from its abstract's own words."""
 
+import math
 import re
+from collections import Counter
 
 from rag.text.formulas import plain
 from rag.text.sentences import sentences
+from rag.text.terms import terms
 
 _MOST_WORDS = 12
 _MOST_CHARACTERS = 100
@@ -23,27 +26,38 @@ _NAMINGS = [
         rf"{_WE_OFFER} (?:the )?[“\"]?{_NAME}[”\"]?{_SHORT}(?![\w-])(?P<rest>(?: [a-z]+)?)",
         rf"{_WE_OFFER} (?:an? |the )?(?:novel |new )?(?P<name>(?:[\w-]+ ){{0,5}}[\w-]+)"
         r" \((?P<short>[\w+-]*[A-Z][\w+-]*[A-Z][\w+-]*)\)",
-        rf"\b(?:[Ww]e|[Oo]ur|[Tt]his)\b.{{0,200}}?\b(?:called|named|dubbed|termed|coined)"
+        rf"\b(?:[Ww]e|[Oo]ur|[Tt]his)\b[^.]{{0,200}}?(?<!so-)(?<!so )\b(?:called|named|dubbed|termed|coined)"
         rf"(?: as)? (?:the )?[“\"]?{_NAME}[”\"]?{_SHORT}",
         rf"\b[Ww]e (?:call|name|term|dub|refer to) (?:(?:this|it|the|our)(?: [a-z-]+){{0,3}}? )?"
         rf"[“\"]?{_NAME}[”\"]?{_SHORT}",
         rf"\b(?:[Oo]ur|[Aa] (?:novel|new)) (?:[a-z-]+ )?{_KIND},? {_NAME}{_SHORT}(?=[, ])",
-        rf"\b[Ww]e propose [^.:]{{0,60}}: {_NAME}{_SHORT}",
+        rf"\b[Ww]e propose (?:[a-z]+ ){{0,3}}[a-z]+: {_NAME}{_SHORT}",
         rf"{_NAME}{_SHORT}(?: {_KIND})? is (?:introduced|proposed|presented)\b",
         rf"\b[Ww]e formali[sz]e [^.]{{0,80}} as the {_NAME}{_SHORT}",
     )
 ]
-_NOT_A_NAME = re.compile(r"(?:A|An|The|This|It|We|In|Our|I|[A-Z]\w+-(?:based|like|style))$")
+_NOT_A_NAME = re.compile(
+    r"(?:An?|The|This|It|We|In|Our|I|[A-Z]\w+-(?:based|like|style)|(?:M?LL|VL|L)Ms?|[CGDR]NNs?"
+    r"|AI|ML|RL|NLP)$"
+)
 _TOPIC = re.compile(
     r"\b(?:[Ww]e|[Tt]his (?:paper|work|study|article|review))(?: \w+ly| therefore| also| then)? "
     r"(?:stud(?:y|ie)|investigate|explore|examine|analy[sz]e|consider|address|revisit|evaluate"
     r"|compare|characteri[sz]e|derive|establish|develop|propose|introduce|present|conduct|describe"
-    r"|formali[sz]e|review|survey|trace|focus on|report)[sd]? "
+    r"|formali[sz]e|review|survey|trace|focus on|report|perform|identify|provide)[sd]? "
     r"(?!th(?:is|at|ese|em)\b|such\b|it\b|an? (?:\w+ )?(?:approach|question):)"
-    r"(?:the (?:problem|task) of )?(?:an? |the )?(?:novel |new )?(.+)"
+    r"(?:the (?:problem|task) of )?(?:an? |the )?(?:first )?(?:novel |new )?"
+    r"(?:(?:approach|framework|method) (?:for|to) (?=\w+ing |\w+ly ))?(.+)"
 )
 _FINDING = re.compile(r"\b[Ww]e (?:\w+ ){1,2}that (?!th(?:is|ese)\b)(?:an? |the )?(.+)")
-_CLAUSE_END = re.compile(r"[;:?!。，；？！—]|[,.](?: |$)| \(| (?:which|where|while|whereas|yet) ")
+_CLAUSE_END = re.compile(
+    r"[;:?!。，；？！—]|[,.](?: |$)| \(| (?:which|where|while|whereas|yet) | by \w+ing\b"
+    r"| and (?:show|prove|obtain|derive|find|apply|demonstrate|characteri[sz]e|\w+ (?:them|it))\b"
+)
+_LEAD_IN = re.compile(
+    r"(?:(?:Over|In|With|Despite|While|Although|As|Given|Since|During|For|To|Recently|However)\b"
+    r"[^,]{0,100}, |(?i:background|objectives?|purpose|introduction|aims?): )?(?:(?i:an?|the) )?"
+)
 _JOINT = re.compile(
     r"(?:an?|the|of|for|in|on|to|by|with|and|or|that|as|at|from|via|under|using|through|into|is"
     r"|are|between|across|over|than|but|whose|when|its|their|can|has|have|such|both)$"
@@ -64,11 +78,20 @@ def derive_label(abstract: str) -> str:
         label = f"{name} ({short})" if short else name
         return _capitalised(label)[:_MOST_CHARACTERS]
     parts = sentences(text)
-    for pattern in (_TOPIC, _FINDING):
-        for sentence in parts:
-            if (match := pattern.search(sentence)) and (label := _opening(match[1])).count(" ") > 1:
-                return _capitalised(label)
-    return _capitalised(_opening(parts[0]) or parts[0][:_MOST_CHARACTERS]) if parts else ""
+    if not parts:
+        return ""
+    stated = [_opening(m[1]) for find in (_TOPIC, _FINDING) for m in map(find.search, parts) if m]
+    opening = _opening(_LEAD_IN.sub("", parts[0], count=1)) or _opening(parts[0])
+    labels = [label for label in stated if label.count(" ") > 1][:4]
+    # Each later choice must be clearly nearer to what the abstract keeps talking about.
+    choices = list(enumerate([*labels, opening or parts[0][:_MOST_CHARACTERS]]))
+    counts = Counter(terms(text))
+    _, label = max(choices, key=lambda pair: _centrality(pair[1], counts) * 0.75 ** pair[0])
+    return _capitalised(label)
+
+
+def _centrality(label: str, counts: Counter[str]) -> float:
+    return 1 + sum(math.log(counts[term] or 1) for term in set(terms(label)))
 
 
 def _namings(text: str) -> list[tuple[str, str]]:
@@ -103,6 +126,8 @@ def _weight(text: str, name: str, short: str) -> int:
 
 def _opening(clause: str) -> str:
     words = _CLAUSE_END.split(clause, maxsplit=1)[0].split()
+    if "that" in words[2:] and len(words) - words.index("that", 2) < 5:
+        words = words[: words.index("that", 2)]  # what is left of that clause says nothing
     if len(words) > _MOST_WORDS:
         joints = [at for at in range(4, _MOST_WORDS + 1) if _JOINT.match(words[at])]
         words = words[: joints[-1] if joints else _MOST_WORDS]

@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
-_ACCENTS = dict(
+ACCENTS = dict(
     zip(
         "`'^~=u.\"rHvdck",
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328",
@@ -26,6 +26,7 @@ _SWITCHES = (
 )
 _SWITCHED_GROUP = re.compile(rf"\{{\s*\\(?:{_SWITCHES})(?![A-Za-z])\s*((?:[^{{}}]|{_GROUP})*)\}}")
 _SWITCH = re.compile(rf"\\(?:{_SWITCHES})(?![A-Za-z])")
+_IF_UNICODE = re.compile(r"\{?\\ifdefined\\Umathcode ([^\\]+)\\else .\\fi\}?")  # see typesetting
 _LINK = re.compile(rf"\\href\s*{_GROUP}\s*{_GROUP}")
 _LAYOUT = re.compile(rf"\\(?:(?:text)?color|[vh]space\*?|label|begin|end)\s*{_GROUP}")
 _WITH_ARGUMENT = re.compile(rf"\\([A-Za-z]+)\*?(?:\[[^\[\]]{{0,80}}\]){{0,2}}{_GROUP}")
@@ -47,6 +48,7 @@ def latex_to_text(text: str) -> str:
     """Rewrite the commands of a text that holds no formulas."""
     if "\\" not in text:
         return text
+    text = _IF_UNICODE.sub(r"\1", text)
     text = _ESCAPED.sub(lambda m: m[0] if m[1] in "{}" else _ESCAPES.get(m[1], m[1]), text)
     text = _ACCENT.sub(_accented, text)
     text = _LINK.sub(lambda m: m[1] if m[1] in m[2] or m[2] in m[1] else f"{m[2]} ({m[1]})", text)
@@ -62,7 +64,7 @@ def latex_to_text(text: str) -> str:
 
 def _accented(match: re.Match[str]) -> str:
     letter = (match[3] or match[4]).strip("\\ ")
-    return unicodedata.normalize("NFC", letter + _ACCENTS[match[2]])
+    return unicodedata.normalize("NFC", letter + ACCENTS[match[2]])
 
 
 def _with_argument(match: re.Match[str]) -> str:
