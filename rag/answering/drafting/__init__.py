@@ -1,0 +1,1 @@
+"""Answers drafted by an LLM, of which only checked sentences are shown."""

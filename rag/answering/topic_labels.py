@@ -1,0 +1,150 @@
+"""Names for groups of papers, in phrases that the papers themselves use."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rag.answering.compose import short_title
+from rag.answering.phrases import Key, can_name_a_subject, is_vague, mentions, spelled
+from rag.paper import Paper
+
+Embed = Callable[[list[str]], NDArray[np.float32]]
+
+_CANDIDATES = 14
+_READ_CHARACTERS = 700  # a subject is named early; results and boilerplate come late
+_FEW_PAPERS = 12  # a group this small is read to the end
+
+
+@dataclass
+class _Phrase:
+    key: Key
+    text: str
+    papers: set[int]
+    score: float
+
+
+class _Usage:
+    """How one group's papers use each phrase."""
+
+    def __init__(self, papers: Sequence[Paper]) -> None:
+        self.size = len(papers)
+        self.papers: defaultdict[Key, set[int]] = defaultdict(set)
+        self.titles: Counter[Key] = Counter()
+        self._uses: defaultdict[Key, list[tuple[tuple[str, ...], bool, bool]]] = defaultdict(list)
+        read = None if len(papers) <= _FEW_PAPERS else _READ_CHARACTERS
+        for index, paper in enumerate(papers):
+            for key in {mention.key for mention in mentions(paper.title)}:
+                self.titles[key] += 1
+                self.papers[key].add(index)
+            for key, words, opens, closes in mentions(paper.abstract[:read]):
+                self.papers[key].add(index)
+                self._uses[key].append((words, opens, closes))
+
+    def stands_alone(self, key: Key) -> bool:
+        """Unlike "large language" or "neural", which are only ever pieces of something longer."""
+        uses = self._uses.get(key, [])
+        opens, closes = sum(use[1] for use in uses), sum(use[2] for use in uses)
+        return bool(uses) and opens >= 0.15 * len(uses) and closes >= 0.3 * len(uses)
+
+    def spelling(self, key: Key) -> str:
+        """The commonest form, with only the capitals that are nearly always there."""
+        forms = [use[0] for use in self._uses[key]]
+        ((commonest, _),) = Counter(tuple(map(str.lower, form)) for form in forms).most_common(1)
+        words = []
+        for place, word in enumerate(commonest):
+            seen = Counter(form[place] for form in forms if form[place].lower() == word)
+            usual = seen.most_common(1)[0][0]
+            plain = seen[word] > 0.1 * seen.total() or (usual.istitle() and seen.total() < 3)
+            words.append(word if plain else usual)
+        return spelled(tuple(words))
+
+
+def label_groups(
+    groups: Sequence[Sequence[Paper]], centres: NDArray[np.float32], embed: Embed
+) -> list[str]:
+    """A different label for each group. `centres` are the means of the groups' vectors."""
+    usages = [_Usage(papers) for papers in groups]
+    overall: Counter[Key] = Counter()
+    for usage in usages:
+        overall.update({key: len(papers) for key, papers in usage.papers.items()})
+    total = sum(usage.size for usage in usages)
+    candidates = [_candidates(usage, overall, total) for usage in usages]
+    _weigh_by_meaning(candidates, centres, embed)
+    labels = [""] * len(groups)
+    taken: set[Key] = set()
+    # A phrase goes to the group that it fits best.
+    fits = [max((phrase.score for phrase in phrases), default=0) for phrases in candidates]
+    for index in sorted(range(len(groups)), key=lambda index: -fits[index]):
+        chosen = _choose([p for p in candidates[index] if p.key not in taken], usages[index].size)
+        taken.update(phrase.key for phrase in chosen)
+        label = " and ".join(phrase.text for phrase in chosen) or _by_title(groups[index])
+        labels[index] = f"{label} ({index + 1})" if label in labels else label
+    return labels
+
+
+def _candidates(usage: _Usage, overall: Counter[Key], total: int) -> list[_Phrase]:
+    """Phrases that are common in the group and rare outside it."""
+    fewest = 1 if usage.size <= _FEW_PAPERS else 2
+    scored = []
+    for key, papers in usage.papers.items():
+        if len(papers) >= fewest and can_name_a_subject(key) and usage.stands_alone(key):
+            inside = len(papers) / usage.size
+            outside = (overall[key] - len(papers)) / max(total - usage.size, 1)
+            common = (len(papers) + usage.titles[key]) / usage.size
+            score = common * math.log(1 + inside / (outside + 0.05))
+            scored.append((score * _shape(key), key))
+    return [
+        _Phrase(key, usage.spelling(key), usage.papers[key], score)
+        for score, key in sorted(scored, reverse=True)[:_CANDIDATES]
+    ]
+
+
+def _shape(key: Key) -> float:
+    """Two or three words make the best name."""
+    return {1: 0.3, 2: 1.0, 3: 1.25}.get(len(key), 1.0)
+
+
+def _weigh_by_meaning(
+    candidates: list[list[_Phrase]], centres: NDArray[np.float32], embed: Embed
+) -> None:
+    texts = list(dict.fromkeys(phrase.text for phrases in candidates for phrase in phrases))
+    vectors = dict(zip(texts, embed(texts), strict=True)) if texts else {}
+    for phrases, centre in zip(candidates, centres, strict=True):
+        if phrases:
+            closeness = np.stack([vectors[phrase.text] for phrase in phrases]) @ centre
+            # In standard deviations, since embedders differ in the range of their cosines.
+            behind = (closeness.max() - closeness) / (closeness.std() + 1e-6)
+            for phrase, distance in zip(phrases, behind, strict=True):
+                phrase.score *= math.exp(-0.4 * distance)
+
+
+def _choose(phrases: list[_Phrase], size: int) -> list[_Phrase]:
+    """The best phrase, and a second where the first leaves out much of the group."""
+    if not phrases:
+        return []
+    first = max(phrases, key=lambda phrase: phrase.score)
+    if len(first.papers) > 0.6 * size:
+        return [first]
+
+    def gain(phrase: _Phrase) -> float:
+        return phrase.score * len(phrase.papers - first.papers) / len(phrase.papers)
+
+    others = [phrase for phrase in phrases if not _same_subject(first.key, phrase.key)]
+    second = max(others, key=gain, default=None)
+    return [first, second] if second and gain(second) > 0.15 * first.score else [first]
+
+
+def _same_subject(one: Key, other: Key) -> bool:
+    """Whether they share a telling word, or one abbreviates the other."""
+    short, long = sorted((one, other), key=len)
+    initials = "".join(part[0] for word in long for part in word.split("-"))
+    shared = {word for word in short if word in long and not is_vague(word)}
+    return bool(shared) or (len(initials) > 1 and any(initials in word[:5] for word in short))
+
+
+def _by_title(papers: Sequence[Paper]) -> str:
+    return short_title(papers[0]) if papers and papers[0].title else "other papers"
