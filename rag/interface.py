@@ -1,7 +1,6 @@
 """The functions of the public interface."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, get_args
 
 from rag.answer import Answer, Check
@@ -89,7 +88,7 @@ def stream(
     from rag.answering.engine import CitedQueryEngine
 
     engine = CitedQueryEngine(store_of(opened), settings, filters)
-    return engine._answers(question, _answered(history, engine._answers))
+    return engine._answers(question, history)
 
 
 def ask_once(question: str, history: History, library: Library, filters: Filters) -> Answer:
@@ -100,10 +99,8 @@ def ask_once(question: str, history: History, library: Library, filters: Filters
     """
     question = checked_question(question)
     ranker = Ranker(store_of(_with_papers(library)), Settings.load(), exact=True)
-    respond = partial(
-        answers, filters=filters, context=Context(ranker.store, ranker.settings, ranker.find)
-    )
-    *_, answer = respond(question, _answered(history, respond))
+    context = Context.of(ranker.store, ranker.settings, ranker.find)
+    *_, answer = answers(question, history, filters, context)
     return answer
 
 
@@ -208,15 +205,3 @@ def _chosen(library: Library, papers: Papers) -> list[Paper]:
 def _require_count(k: int) -> None:
     if not isinstance(k, int) or k < 1:
         raise InputError(f"k is {k!r}. Ask for at least 1 paper.")
-
-
-def _answered(
-    history: History, respond: Callable[[str, Sequence[Answer]], Iterator[Answer]]
-) -> list[Answer]:
-    """Earlier questions are answered again, to learn which papers they were about."""
-    earlier: list[Answer] = []
-    for turn in [history] if isinstance(history, str | Answer) else history:
-        if not isinstance(turn, Answer):
-            *_, turn = respond(checked_question(turn), earlier)
-        earlier.append(turn)
-    return earlier

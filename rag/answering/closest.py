@@ -10,6 +10,7 @@ from rag.library.store import Store
 from rag.paper import Paper
 from rag.retrieval.weights import coverage, term_weights
 from rag.text.formulas import plain
+from rag.text.terms import is_chinese
 
 
 def by_words(text: str, papers: Sequence[Paper], store: Store) -> list[Evidence]:
@@ -25,6 +26,8 @@ def by_words(text: str, papers: Sequence[Paper], store: Store) -> list[Evidence]
 
 def by_meaning(text: str, paper: Paper, store: Store, count: int = 1) -> list[Evidence]:
     """Best first. Shared rare words count beside the embedder, which blurs names."""
+    if is_chinese(text) and not store.embedder.multilingual:
+        return by_words(text, [paper], store)
     sentences = _prose(paper)
     weights = term_weights(text, store)
     query = store.embedder.embed_queries([plain(text)])[0]

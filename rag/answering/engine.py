@@ -40,6 +40,6 @@ class CitedQueryEngine(CustomQueryEngine):
     async def acustom_query(self, query_str: str) -> Response:
         return await asyncio.to_thread(self.custom_query, query_str)
 
-    def _answers(self, question: str, history: Sequence[Answer]) -> Iterator[Answer]:
-        context = Context(self._store, self._settings, self.retriever._find)
+    def _answers(self, question: str, history: Sequence[Answer | str]) -> Iterator[Answer]:
+        context = Context.of(self._store, self._settings, self.retriever._find)
         return answers(question, history, self._filters, context)

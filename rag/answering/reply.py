@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from rag.answer import Answer, Block, Claim, Status
+from rag.answer import Answer, Block, Claim, Evidence, Status
 from rag.answering.compose import number, number_claim, say, the_paper
 from rag.answering.understanding.intent import Intent
 from rag.library.store import Store
 from rag.paper import Paper
 from rag.retrieval.ranking import Candidate, Finder
 from rag.settings import Settings
+
+if TYPE_CHECKING:
+    from rag.models.llm import LLM
 
 NEAREST_SHOWN = 3
 
@@ -19,6 +23,23 @@ class Context:
     store: Store
     settings: Settings
     find: Finder
+    llm: "LLM | None" = None
+
+    @classmethod
+    def of(cls, store: Store, settings: Settings, find: Finder) -> "Context":
+        if not settings.llm_model:
+            return cls(store, settings, find)
+        from rag.models.llm import load_llm
+
+        return cls(store, settings, find, load_llm(settings))
+
+
+@dataclass(frozen=True)
+class Key:
+    """A sentence that answers the question, and the words in it that do, where they are known."""
+
+    sentence: Evidence
+    words: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +52,8 @@ class Reply:
     withheld: tuple[Claim, ...] = ()
     notices: tuple[str, ...] = ()
     count: int | None = None
+    keys: tuple[Key, ...] = ()  # what any other wording of this reply must still say
+    doubtful: bool = False  # the quotes may miss the question, so an LLM's refusal stands
 
 
 def not_found(nearest: Sequence[Candidate] = (), reason: str = "") -> Reply:

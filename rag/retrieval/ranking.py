@@ -61,6 +61,8 @@ class Ranker:
     def _by_vector(
         self, query: str, k: int, filters: Filters, keyword: Mapping[str, float]
     ) -> dict[str, float]:
+        if is_chinese(query) and not self.store.embedder.multilingual:
+            return {}
         vector = self.store.embedder.embed_queries([query])[0]
         nearest = self.store.vector_search(vector, k, filters, exact=self.exact)
         return nearest | self.store.similarity(vector, [i for i in keyword if i not in nearest])

@@ -21,7 +21,7 @@ def find_papers(intent: Intent, context: Context) -> Reply:
     if not close:
         return not_found(found, "No paper in the library fits that description.")
     opening = "The closest paper:" if len(close) == 1 else "The closest papers, best first:"
-    reply = _with_sentences(opening, without_request(intent.text), close, context)
+    reply = with_sentences(opening, without_request(intent.text), close, context)
     return replace(reply, related=tuple(candidate.paper for candidate in found))
 
 
@@ -38,7 +38,7 @@ def similar_papers(intent: Intent, context: Context) -> Reply:
     if not close:
         return not_found(found, "No paper in the library comes close to that.")
     opening = f"The papers nearest to {the_paper(model) if model else 'your text'}, closest first:"
-    reply = _with_sentences(opening, text, close, context)
+    reply = with_sentences(opening, text, close, context)
     caveat = "Nearness does not show that the work is the same, and only this library was searched."
     return reply if model else replace(reply, notices=(caveat,))
 
@@ -47,7 +47,7 @@ def _is_near(candidate: Candidate) -> bool:
     return candidate.cosine >= _LEAST_COSINE or (candidate.relevance or 0) > 0
 
 
-def _with_sentences(opening: str, text: str, found: list[Candidate], context: Context) -> Reply:
+def with_sentences(opening: str, text: str, found: list[Candidate], context: Context) -> Reply:
     papers = tuple(candidate.paper for candidate in found)
     blocks: list[Block] = [say(opening)]
     blocks += [listed(paper, by_meaning(text, paper, context.store)) for paper in papers]

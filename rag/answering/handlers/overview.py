@@ -10,6 +10,7 @@ from rag.answering.subject import find_subject
 from rag.answering.understanding.intent import Intent
 
 _TYPICAL_SHOWN = 2
+_MOST_IN_A_DRAFT = 20
 
 
 def greet(intent: Intent, context: Context) -> Reply:
@@ -73,12 +74,24 @@ def show_record(intent: Intent, context: Context) -> Reply:
 
 
 def draft_related_work(intent: Intent, context: Context) -> Reply:
+    from rag.answering.checking.checker import load_checker
     from rag.answering.related_work import draft
 
+    store, settings, llm = context.store, context.settings, context.llm
     papers = list(intent.papers)
-    if not papers and intent.topic:
-        papers = members_of(intent, context).papers[:12]
+    if len(papers) < 2 and intent.topic:
+        papers = members_of(intent, context).papers or papers
+    if not papers and intent.filters.ids and not intent.topic:
+        papers = store.get(intent.filters.ids)
     if not papers:
-        return not_found(reason="Name the papers or a topic to draft related work from.")
-    written = draft(context.store, papers, llm=None, checker=None, settings=context.settings)
-    return Reply(blocks=written.blocks, papers=tuple(papers))
+        return not_found(reason="Found no papers to draft from. Name some, or another topic.")
+    chosen = papers[:_MOST_IN_A_DRAFT]
+    checker = load_checker(settings) if llm else None
+    written = draft(store, chosen, llm=llm, checker=checker, settings=settings).answer
+    cut = [f"The draft covers the first {len(chosen)} of {len(papers):,} papers."]
+    return Reply(
+        blocks=written.blocks,
+        papers=tuple(chosen),
+        withheld=tuple(written.withheld),
+        notices=(*written.notices, *(cut if chosen != papers else ())),
+    )
