@@ -1,6 +1,7 @@
 """A paper's own sentence as related-work prose: who says it, then their words in quotes."""
 
 import re
+from dataclasses import replace
 
 from rag.answer import Claim, Evidence
 from rag.answering.compose import short_title, the_paper
@@ -21,7 +22,7 @@ _OPENING = (
     r"(?:(?:in (?:this|the present|our) (?:paper|work|study|article)|here(?:in)?|therefore|thus|"
     r"hence|consequently|accordingly|specifically|in particular|first(?:ly)?|instead|in response|"
     r"in contrast|for this (?:reason|purpose)),? "
-    r"|(?:to|in order to|towards?|motivated by|inspired by|building (?:up)?on|in light of) [^,]+, )*"
+    r"|(?:to|in order to|towards?|(?:motivated|inspired) by|building (?:up)?on) [^,]+, )*"
 )
 _OWN_STATEMENT = re.compile(
     rf"{_OPENING}(?:we|the authors|(?:this|the|our) (?:paper|work|study|article))"
@@ -33,8 +34,8 @@ _PARTICLE = re.compile(r"(?:van|von|de[nrl]?|d[aiu]|dos|l[ae]|al|bin|te[rn])$", 
 
 
 def attributed(paper: Paper, evidence: Evidence, *, first: bool) -> Claim:
-    """`first` in its paragraph. Copied words stay in quotation marks, as a writer must keep them."""
-    who, plural = speaker(paper, evidence.quote, first=first)
+    """`first` in its paragraph. Copied words stay in quotation marks."""
+    who, plural = _speaker(paper, evidence.quote, first=first)
     if match := _OWN_STATEMENT.fullmatch(evidence.quote):
         verb = _PLURAL[match["verb"].lower()]
         said = f"{verb if plural else _SINGULAR[verb]}{match['that'] or ''} “{match['rest']}”"
@@ -45,21 +46,28 @@ def attributed(paper: Paper, evidence: Evidence, *, first: bool) -> Claim:
 
 def with_authors(paper: Paper, sentence: str, *, first: bool) -> str:
     """A sentence about "the authors" or "the paper", saying which."""
-    who, plural = speaker(paper, sentence, first=first)
-    owner = re.sub(r"^(?:The|One|Another)\b", lambda word: word[0].lower(), who)
-    if match := re.match(r"The authors\b(?!['’]| of)", sentence):
-        if len(paper.authors) == 1:
-            return f"According to {owner}, the{sentence[3:]}".replace("the authors", "they", 1)
-        return (who if plural else f"The authors of {owner}") + sentence[match.end() :]
+    if match := re.match(r"The authors (?!of )(\w+)", sentence):
+        verb, rest = match[1], sentence[match.end() :]
+        if len(paper.authors) > 1:
+            return f"{_speaker(paper, sentence, first=first)[0]} {verb}{rest}"
+        if verb in _SINGULAR and not re.search(r"\b(?:and|or|but|they|their)\b", rest):
+            return f"{_speaker(paper, sentence, first=first)[0]} {_SINGULAR[verb]}{rest}"
+        # Other verbs of the sentence may be plural too.
+        return f"The authors of {_inside(replace(paper, authors=()), sentence, first)} {verb}{rest}"
     if short_title(paper) in sentence:
         return sentence
     lowered = re.sub(
         r"^(?:The|This|These|They|Their|Its?|An?|In)\b", lambda w: w[0].lower(), sentence
     )
-    return f"According to {owner}, {lowered}"
+    return f"According to {_inside(paper, sentence, first)}, {lowered}"
 
 
-def speaker(paper: Paper, sentence: str, *, first: bool) -> tuple[str, bool]:
+def _inside(paper: Paper, sentence: str, first: bool) -> str:
+    who, _ = _speaker(paper, sentence, first=first)
+    return who if paper.authors else who[0].lower() + who[1:]
+
+
+def _speaker(paper: Paper, sentence: str, *, first: bool) -> tuple[str, bool]:
     """How to name the paper at the start of the sentence, and whether that is a plural."""
     names = [_surname(author) for author in paper.authors]
     if names:

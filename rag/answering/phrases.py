@@ -21,22 +21,22 @@ need needs new novel obtain offer often one outperform paper particular per pres
 proposed prove provide rather recent remain require result second several show shown significant
 since state-of-the-art still studies study suggest take therefore three thus toward towards two
 unlike upon us use used uses using utilize various versus vs well whereas whether widely within
-without work yet yield
+without work yet yield four five six seven eight nine ten
 """
 # Words that end a phrase well but name no subject alone.
 _VAGUE = """
-ability accuracy algorithm analysis application benchmark data dataset design effect efficiency
-evaluation feature framework function information learning level loss method model network number
-performance problem process quality rate sample set setting strategy structure system task
+ability accuracy algorithm analysis application benchmark data dataset deep design effect efficiency
+evaluation feature framework function information learning level loss machine method model network number
+performance prediction problem process quality rate sample set setting strategy structure system task
 technique test theory time training value
 """
 _BREAKS = STOP_WORDS | {word + end for word in _FILLER.split() for end in ("", "s", "d")}
 _VAGUE_WORDS = frozenset(_VAGUE.split())
 _CHINESE_BREAKS = "的了和与及在是对等并将为以于中我们本该这其可从把被"
-_TOKEN = re.compile(rf"[{CJK}]|[^\W_{CJK}]+(?:[-'’][^\W_{CJK}]+)*|\S")
+_TOKEN = re.compile(rf"[{CJK}]|[^\W_{CJK}]+(?:[-–'’][^\W_{CJK}]+)*|\S")
 _CHINESE = re.compile(f"[{CJK}]")
 _NO_NOUN = re.compile(
-    r"\w{2}(?:[^e]ed|ous|less|ful|ical|[ai]ble)$|-(?:based|aware|free|like|wise|level|scale|shot)$"
+    r"\w{2}(?:[^e]ed|ous|less|ful|ical|ural|ional|[ai]ble)$|-(?:based|aware|free|like|wise|level|scale|shot)$"
 )
 _ADVERB = re.compile(r"(?<!anoma)(?<!fami)(?<!assemb)(?<!supp)(?<=\w{3})ly$")
 _MOST_WORDS = 4

@@ -150,7 +150,8 @@ def _themes(store: Store, papers: Sequence[Paper]) -> list[tuple[str, list[Paper
     def get(ids: Sequence[str]) -> list[Paper]:
         return [by_id[paper_id] for paper_id in ids]
 
-    topics = topics_of(store, list(vectors), np.stack(list(vectors.values())), get, None)
+    count = round(len(papers) ** 0.5)
+    topics = topics_of(store, list(vectors), np.stack(list(vectors.values())), get, count)
     return [(t.label, sorted(get(t.paper_ids), key=lambda p: p.year or 0)) for t in topics]
 
 

@@ -1,6 +1,7 @@
 """Names for groups of papers, in phrases that the papers themselves use."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ Embed = Callable[[list[str]], NDArray[np.float32]]
 _CANDIDATES = 14
 _READ_CHARACTERS = 700  # a subject is named early; results and boilerplate come late
 _FEW_PAPERS = 12  # a group this small is read to the end
+_ONE_PAPER_MAY_NAME = 3
 
 
 @dataclass
@@ -24,6 +26,7 @@ class _Phrase:
     key: Key
     text: str
     papers: set[int]
+    ownership: float  # 1 if no other group uses it
     score: float
 
 
@@ -32,6 +35,7 @@ class _Usage:
 
     def __init__(self, papers: Sequence[Paper]) -> None:
         self.size = len(papers)
+        self._text = "\n".join(paper.abstract for paper in papers)
         self.papers: defaultdict[Key, set[int]] = defaultdict(set)
         self.titles: Counter[Key] = Counter()
         self._uses: defaultdict[Key, list[tuple[tuple[str, ...], bool, bool]]] = defaultdict(list)
@@ -53,12 +57,15 @@ class _Usage:
     def spelling(self, key: Key) -> str:
         """The commonest form, with only the capitals that are nearly always there."""
         forms = [use[0] for use in self._uses[key]]
-        ((commonest, _),) = Counter(tuple(map(str.lower, form)) for form in forms).most_common(1)
+        closing = Counter(tuple(map(str.lower, use[0])) for use in self._uses[key] if use[2])
+        # A subject is "bandits", not "bandit", where the plural is at all usual.
+        commonest = max(closing, key=lambda form: closing[form] * (1 if form[-1] == key[-1] else 3))
         words = []
         for place, word in enumerate(commonest):
             seen = Counter(form[place] for form in forms if form[place].lower() == word)
             usual = seen.most_common(1)[0][0]
-            plain = seen[word] > 0.1 * seen.total() or (usual.istitle() and seen.total() < 3)
+            only_opens = usual.istitle() and not re.search(f"[a-z,] {re.escape(usual)}", self._text)
+            plain = only_opens or seen[word] > 0.1 * seen.total()
             words.append(word if plain else usual)
         return spelled(tuple(words))
 
@@ -68,12 +75,12 @@ def label_groups(
 ) -> list[str]:
     """A different label for each group. `centres` are the means of the groups' vectors."""
     usages = [_Usage(papers) for papers in groups]
-    overall: Counter[Key] = Counter()
+    shares: defaultdict[Key, float] = defaultdict(float)
     for usage in usages:
-        overall.update({key: len(papers) for key, papers in usage.papers.items()})
-    total = sum(usage.size for usage in usages)
-    candidates = [_candidates(usage, overall, total) for usage in usages]
-    _weigh_by_meaning(candidates, centres, embed)
+        for key, papers in usage.papers.items():
+            shares[key] += len(papers) / usage.size
+    candidates = [_candidates(usage, shares) for usage in usages]
+    _weigh_by_meaning(candidates, usages, centres, embed)
     labels = [""] * len(groups)
     taken: set[Key] = set()
     # A phrase goes to the group that it fits best.
@@ -86,62 +93,78 @@ def label_groups(
     return labels
 
 
-def _candidates(usage: _Usage, overall: Counter[Key], total: int) -> list[_Phrase]:
-    """Phrases that are common in the group and rare outside it."""
-    fewest = 1 if usage.size <= _FEW_PAPERS else 2
-    scored = []
-    for key, papers in usage.papers.items():
-        if len(papers) >= fewest and can_name_a_subject(key) and usage.stands_alone(key):
-            inside = len(papers) / usage.size
-            outside = (overall[key] - len(papers)) / max(total - usage.size, 1)
-            common = (len(papers) + usage.titles[key]) / usage.size
-            score = common * math.log(1 + inside / (outside + 0.05))
-            scored.append((score * _shape(key), key))
+def _candidates(usage: _Usage, shares: dict[Key, float]) -> list[_Phrase]:
+    """Phrases that are common in the group and rare in the others."""
+    usable = [key for key in usage.papers if can_name_a_subject(key) and usage.stands_alone(key)]
+    shared = [key for key in usable if len(usage.papers[key]) > 1]
+    if usage.size > _ONE_PAPER_MAY_NAME and shared:
+        usable = shared
+
+    small = usage.size <= _FEW_PAPERS
+
+    def ownership(key: Key) -> float:
+        return len(usage.papers[key]) / usage.size / shares[key]
+
+    def score(key: Key) -> float:
+        common = (len(usage.papers[key]) + usage.titles[key]) / usage.size
+        return common * math.sqrt(ownership(key)) * _shape(key)
+
     return [
-        _Phrase(key, usage.spelling(key), usage.papers[key], score)
-        for score, key in sorted(scored, reverse=True)[:_CANDIDATES]
+        _Phrase(key, usage.spelling(key), usage.papers[key], ownership(key), score(key))
+        for key in sorted(usable, key=lambda key: (-score(key), key))[
+            : _CANDIDATES * (2 if small else 1)
+        ]
     ]
 
 
 def _shape(key: Key) -> float:
-    """Two or three words make the best name."""
+    """Two or three words make the best name, unless they are "machine learning models"."""
+    if all(map(is_vague, key)):
+        return 0.2
     return {1: 0.3, 2: 1.0, 3: 1.25}.get(len(key), 1.0)
 
 
 def _weigh_by_meaning(
-    candidates: list[list[_Phrase]], centres: NDArray[np.float32], embed: Embed
+    candidates: list[list[_Phrase]],
+    usages: list[_Usage],
+    centres: NDArray[np.float32],
+    embed: Embed,
 ) -> None:
     texts = list(dict.fromkeys(phrase.text for phrases in candidates for phrase in phrases))
     vectors = dict(zip(texts, embed(texts), strict=True)) if texts else {}
-    for phrases, centre in zip(candidates, centres, strict=True):
+    for phrases, usage, centre in zip(candidates, usages, centres, strict=True):
+        weight = 1.0 if usage.size <= _FEW_PAPERS else 0.4  # a few papers share words by chance
         if phrases:
             closeness = np.stack([vectors[phrase.text] for phrase in phrases]) @ centre
             # In standard deviations, since embedders differ in the range of their cosines.
             behind = (closeness.max() - closeness) / (closeness.std() + 1e-6)
             for phrase, distance in zip(phrases, behind, strict=True):
-                phrase.score *= math.exp(-0.4 * distance)
+                phrase.score *= math.exp(-weight * distance)
 
 
 def _choose(phrases: list[_Phrase], size: int) -> list[_Phrase]:
-    """The best phrase, and a second where the first leaves out much of the group."""
+    """The best phrase, and a second where the first is too narrow or too wide."""
     if not phrases:
         return []
     first = max(phrases, key=lambda phrase: phrase.score)
-    if len(first.papers) > 0.6 * size:
+    too_wide = first.ownership < 0.5
+    if len(first.papers) > 0.6 * size and not too_wide:
         return [first]
 
     def gain(phrase: _Phrase) -> float:
+        if too_wide:
+            return phrase.score * math.sqrt(phrase.ownership)
         return phrase.score * len(phrase.papers - first.papers) / len(phrase.papers)
 
     others = [phrase for phrase in phrases if not _same_subject(first.key, phrase.key)]
     second = max(others, key=gain, default=None)
-    return [first, second] if second and gain(second) > 0.15 * first.score else [first]
+    return [first, second] if second and gain(second) > 0.1 * first.score else [first]
 
 
 def _same_subject(one: Key, other: Key) -> bool:
     """Whether they share a telling word, or one abbreviates the other."""
-    short, long = sorted((one, other), key=len)
-    initials = "".join(part[0] for word in long for part in word.split("-"))
+    short, long = sorted((" ".join(key).replace("-", " ").split() for key in (one, other)), key=len)
+    initials = "".join(word[0] for word in long)
     shared = {word for word in short if word in long and not is_vague(word)}
     return bool(shared) or (len(initials) > 1 and any(initials in word[:5] for word in short))
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.float64]
 
-_WATER = 0.25  # between two islands, as a share of the mean radius
+_WATER = 0.45  # between two islands, as a share of the mean radius
 _MARGIN = 0.02
 _STEPS = 300
 

@@ -1,5 +1,6 @@
 """The themes of a library, clustered from its stored vectors."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -89,7 +90,7 @@ def topics_of(
         return []
     order = sorted(range(len(ids)), key=ids.__getitem__)  # the order of import must not matter
     ids, vectors = [ids[index] for index in order], vectors[order]
-    groups = _cluster(vectors, count or min(round(len(ids) ** 0.5), _MOST_TOPICS))
+    groups = _cluster(vectors, count or _usual_count(len(ids)))
     members = [tuple(ids[index] for index in rows) for rows in groups]
     most = max(_READ_PAPERS // len(groups), _TYPICAL)
     samples = [get(group[:: -(-len(group) // most)]) for group in members]
@@ -99,6 +100,10 @@ def topics_of(
         Topic(label, group, get(group[:_TYPICAL]))
         for label, group in zip(labels, members, strict=True)
     ]
+
+
+def _usual_count(papers: int) -> int:
+    return min(round(1.4 * math.sqrt(papers)), math.ceil(papers / 2), _MOST_TOPICS)
 
 
 def _cluster(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:

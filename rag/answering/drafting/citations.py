@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rag.paper import Paper
 from rag.text.formulas import formula_spans
+from rag.text.sentences import sentences
 
 # While a reply is cut into sentences, each citation is one private-use character.
 _FIRST_MARK = 0xE000
@@ -14,8 +15,10 @@ MARK = "[\ue000-\ue0ff]"
 _NOUN = r"(?:source|abstract|paper|document|doc|reference|ref)s?\.? ?[#:]? ?"
 _NUMBERS = rf"\d{{1,4}}(?:\s*(?:[,，、;–—-]|,? and|&)\s*(?i:{_NOUN})?\d{{1,4}})*"
 _NAMED = rf"(?:[\[(（]|\b)(?:see )?(?i:{_NOUN}){_NUMBERS}[\])）]"
+_NO_ARTICLE = r"(?:^|(?<=[.,(])|(?<=[.,] )|(?<=\b(?:in|In|to|by|of) )|(?<=\bfrom ))"
 _CITATION = re.compile(
-    rf"(?:\b(?i:{_NOUN}))?\\?\[{{1,2}}\^?\s*(?P<list>{_NUMBERS})\s*\\?\]{{1,2}}(?:\([^\s()]*\))?"
+    rf"(?:{_NO_ARTICLE}(?i:{_NOUN}))?"
+    rf"\\?\[{{1,2}}\^?\s*(?P<list>{_NUMBERS})\s*\\?\]{{1,2}}(?:\([^\s()]*\))?"
     rf"|[【［](?P<wide>{_NUMBERS})(?:[:†][^】］]{{0,40}})?[】］]"
     rf"|(?=[\[(（])(?P<bracketed>{_NAMED})"
     r"|(?<![\w-])(?P<named>(?:(?:Source|Abstract|Paper|Document)s?"
@@ -36,6 +39,11 @@ _AS_A_NOUN = re.compile(
 )
 # A citation after the full stop belongs before it, unless it is the next sentence's subject.
 _AFTER_THE_STOP = re.compile(rf"([.!?。][\"”’)]?) ?((?>{_MARKS}))(?! [a-z]+\b|['’]s)\.?")
+_OPENS_A_SENTENCE = re.compile(rf"(?<=[.!?])(?<!\bal\.)(?<!\bvs\.)(?<!\b[ei]\.[ge]\.) (?={MARK})")
+
+
+def marked_sentences(text: str) -> list[str]:
+    return [sentence for part in _OPENS_A_SENTENCE.split(text) for sentence in sentences(part)]
 
 
 def mark_citations(text: str, papers: Sequence[Paper]) -> str:

@@ -108,7 +108,10 @@ def without_preamble(text: str) -> str:
 
 
 def split_link(text: str) -> tuple[str, str]:
-    """A connecting phrase at the start, if there is one, and the statement after it."""
+    """A connecting phrase or a label at the start, if any, and the statement after it."""
+    label, colon, rest = text.partition(": ")
+    if len(rest.split()) > 5 and is_label(label, ()):  # "Accuracy: 94%" needs its label
+        return label + colon, rest
     match = _LINK.match(text)
     return (match[0], text[match.end() :]) if match else ("", text)
 

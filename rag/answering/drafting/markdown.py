@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rag.answering.drafting.citations import MARK, mark_citations, take_citations
+from rag.answering.drafting.citations import MARK, mark_citations, marked_sentences, take_citations
 from rag.paper import Paper
 from rag.text.formulas import formula_spans
-from rag.text.sentences import sentences
 
 Style = Literal["paragraph", "heading", "bullet", "numbered"]
 
@@ -68,7 +67,7 @@ class ReplyReader:
         else:
             self._columns = []
             style, line = _style(line)
-            parts = sentences(self._plain(line))
+            parts = marked_sentences(self._plain(line))
         if not ended:
             parts = parts[: -1 if parts and len(parts[-1]) > _LOOKAHEAD else -2]
             if _is_open(" ".join(parts)):

@@ -41,6 +41,7 @@ class Review:
         self._lines: dict[int, Line] = {}
         self._labels: list[Sentence] = []  # shown once there is something under them
         self._lead_in: Sentence | None = None  # a claim that the items after it complete
+        self._lead_in_settled = self._lead_in_shown = False
         self._withheld: list[Claim] = []
         self._seen: list[list[str]] = []
         self._answered = False
@@ -67,15 +68,20 @@ class Review:
             self._add_label(replace(sentence, text=text))
         elif text.endswith(":") and not is_item:
             self._lead_in = replace(sentence, text=text)
+            self._lead_in_settled = self._lead_in_shown = False
         else:
             for clause in framing.clauses(text):
                 self._add_statement(replace(sentence, text=clause))
 
     def end_list(self) -> None:
-        """A lead-in that no item has borne out must stand or fall by itself."""
-        lead_in, self._lead_in = self._lead_in, None
-        if lead_in and lead_in.line >= 0:
-            self._add_statement(replace(lead_in, text=lead_in.text.rstrip(": ") + "."))
+        self._settle_lead_in()
+        self._lead_in = None
+
+    def _settle_lead_in(self) -> None:
+        """A lead-in that no item has borne out must stand or fall as a sentence of its own."""
+        if self._lead_in and not self._lead_in_settled:
+            self._lead_in_settled = True
+            self._add_statement(replace(self._lead_in, text=self._lead_in.text.rstrip(": ") + "."))
 
     def _add_label(self, label: Sentence) -> None:
         named = self._names.subject_in(label.text, any_case=True)
@@ -84,82 +90,95 @@ class Review:
         elif label.style == "heading":
             self._section = self._section if self._asked.papers else self._asked
         if label.style == "heading" or label.text.endswith(":"):
-            heading = [old for old in self._labels if old.style == "heading" != label.style]
-            self._labels = [*heading, label]
+            # A label with nothing under it gives way, unless it stands over this one.
+            over = [old for old in self._labels if old.style != label.style]
+            self._labels = [
+                *(old for old in over if old.style == "heading" or not self._seen),
+                label,
+            ]
 
     def _add_statement(self, sentence: Sentence) -> None:
         if framing.silence_topic(sentence.text) is not None and not self._is_quoted(sentence.text):
             self._add_silence(sentence)
-            return
-        label, colon, rest = sentence.text.partition(": ")
-        if colon and rest.count(" ") >= _FRAGMENT_WORDS and framing.is_label(label, ()):
-            link, statement = f"{label}: ", rest
+        elif self._lead_in and sentence.line != self._lead_in.line and _is_fragment(sentence.text):
+            self._add_fragment(sentence, self._lead_in)
         else:
-            link, statement = framing.split_link(sentence.text)
-        completes = self._lead_in is not None and _is_fragment(statement)
-        if self._lead_in and completes:
-            statement = _completed(self._lead_in.text, statement)
-            sentence = replace(sentence, cited=sentence.cited or self._lead_in.cited)
-        elif self._lead_in and not self._lead_in.line < 0:
             self._settle_lead_in()
-        claim, meant = self._check(statement, sentence)
-        if claim is None:
-            self.repeats += 1
-            return
-        supported = claim.verdict == "supported"
-        text = sentence.text
-        if not completes and meant != self._shown_subject and subjects.refers_back(statement):
-            text = link + claim.text  # its antecedent was withheld
-        elif not completes and link and not self._answered and not colon:
-            text = capitalised(statement)  # there is nothing to connect it to
-        if supported and completes:
-            self._show_lead_in(claim)
-        self._record(replace(claim, text=subjects.in_third_person(text)), sentence)
-        backing = tuple(p for p in self._papers if any(e.paper_id == p.id for e in claim.evidence))
-        named = self._names.subject_in(claim.text).papers
-        self._meant_subject = Subject(
-            self._names.subject_of(claim.text) or meant.words,
-            backing if supported else named or meant.papers,
-        )
-        if supported or self._show_withheld:
-            self._shown_subject = self._meant_subject
+            self._add_sentence(sentence)
 
-    def _check(self, statement: str, sentence: Sentence) -> tuple[Claim | None, Subject]:
+    def _add_sentence(self, sentence: Sentence) -> None:
+        link, statement = framing.split_link(sentence.text)
+        subject = self._subject_of(statement, sentence)
+        if not (claim := self._check(statement, sentence, subject)):
+            return
+        if subject and subject != self._shown_subject:
+            statement = claim.text  # its antecedent was withheld
+        if link.endswith(": ") or (link and self._answered):
+            text = link + statement
+        else:
+            text = capitalised(statement) if link else statement
+        self._record(replace(claim, text=text), sentence)
+        self._follow(claim, subject or Subject())
+
+    def _add_fragment(self, item: Sentence, lead_in: Sentence) -> None:
+        """An item such as "ImageNet" says what its lead-in says of it."""
+        statement = _completed(framing.split_link(lead_in.text)[1], item.text)
+        item = replace(item, cited=item.cited or lead_in.cited)
+        subject = self._subject_of(statement, item)
+        if not (claim := self._check(statement, item, subject)):
+            return
+        if claim.verdict == "supported" and not self._lead_in_settled:
+            self._lead_in_settled = self._lead_in_shown = True
+            text = lead_in.text
+            if subject and subject != self._shown_subject:
+                text = subjects.with_subject(text, subject.words)
+            self._record(replace(claim, text=text), lead_in)
+        under_lead_in = claim.verdict == "supported" and self._lead_in_shown
+        self._record(replace(claim, text=item.text) if under_lead_in else claim, item)
+
+    def _subject_of(self, statement: str, sentence: Sentence) -> Subject | None:
+        """What the statement refers back to, if it does."""
+        starts_afresh = subjects.is_about_a_paper(statement) and (
+            bool(sentence.cited) or sentence.line not in self._lines
+        )
+        refers_back = subjects.refers_back(statement) and not starts_afresh
+        return self._meant_subject if refers_back else None
+
+    def _check(self, statement: str, sentence: Sentence, subject: Subject | None) -> Claim | None:
         """The verdict on the statement with its subject put in; None for a repeat."""
         cited = [self._papers[n - 1] for n in sentence.cited if 0 < n <= len(self._papers)]
         named = self._names.subject_in(statement).papers
-        starts_afresh = subjects.is_about_a_paper(statement) and (
-            bool(cited) or sentence.line not in self._lines
-        )
-        meant = Subject()
-        if subjects.refers_back(statement) and not starts_afresh:
-            meant = self._meant_subject
-            statement = subjects.with_subject(statement, meant.words)
-            allowed = (*meant.papers, *named) if meant.papers else ()
+        if subject:
+            statement = subjects.with_subject(statement, subject.words)
+            allowed = (*subject.papers, *named) if subject.papers else ()
         elif named or subjects.turns_to_another_paper(statement):
             allowed = ()
         else:
             allowed = self._section.papers
         allowed = allowed or tuple(self._papers)
-        papers = [p for p in dict.fromkeys([*cited, *named, *allowed]) if p in allowed]
+        papers = [paper for paper in dict.fromkeys([*cited, *named, *allowed]) if paper in allowed]
         if (said := words(statement)) in self._seen:
-            return None, meant
+            self.repeats += 1
+            return None
         self._seen.append(said)
         if reason := _beyond_checking(statement, papers):
-            return Claim(statement, "unsupported", reason=reason), meant
-        return replace(self._checker.check(capitalised(statement), papers), text=statement), meant
+            return Claim(statement, "unsupported", reason=reason)
+        return replace(self._checker.check(capitalised(statement), papers), text=statement)
 
-    def _settle_lead_in(self) -> None:
-        """Whole sentences follow, so the lead-in is a sentence of its own."""
-        lead_in = self._lead_in
-        self.end_list()
-        self._lead_in = lead_in and replace(lead_in, line=-1)
-
-    def _show_lead_in(self, item: Claim) -> None:
-        if self._lead_in and self._lead_in.line >= 0:
-            text = subjects.in_third_person(self._lead_in.text)
-            self._record(replace(item, text=text), self._lead_in)
-            self._lead_in = replace(self._lead_in, line=-1)
+    def _follow(self, claim: Claim, earlier: Subject) -> None:
+        """Makes the claim's subject the one that the next "it" refers to."""
+        supported = claim.verdict == "supported"
+        backing = {evidence.paper_id for evidence in claim.evidence if supported}
+        papers = tuple(paper for paper in self._papers if paper.id in backing)
+        self._meant_subject = Subject(
+            self._names.subject_of(claim.text) or earlier.words,
+            papers
+            or self._names.subject_in(claim.text).papers
+            or earlier.papers
+            or self._section.papers,
+        )
+        if supported or self._show_withheld:
+            self._shown_subject = self._meant_subject
 
     def _add_silence(self, sentence: Sentence) -> None:
         text = framing.silence_in_plain_words(sentence.text, self._question)
@@ -174,6 +193,7 @@ class Review:
         return len(terms(text)) > 3 and any(text[1:-1] in paper.abstract for paper in self._papers)
 
     def _record(self, claim: Claim, sentence: Sentence) -> None:
+        claim = replace(claim, text=subjects.in_third_person(claim.text))
         if claim.verdict == "supported":
             self._answered = True
         else:
@@ -189,8 +209,9 @@ class Review:
 
 
 def _is_fragment(item: str) -> bool:
-    short = len(item.split()) <= _FRAGMENT_WORDS
-    return short or item.split()[0].islower() or not item.endswith((".", "!", "?", "”", '"'))
+    if subjects.refers_back(item) and item[0].isupper():
+        return False
+    return len(item.split()) <= _FRAGMENT_WORDS or item.split()[0].islower()
 
 
 def _completed(lead_in: str, item: str) -> str:

@@ -105,4 +105,4 @@ def in_third_person(sentence: str) -> str:
         r"\b[Oo]ur\b", "their" if "the authors" in sentence else "the authors'", sentence
     )
     sentence = re.sub(r"\bours\b", "theirs", re.sub(r"\bwe\b", "they", sentence))
-    return re.sub(r"^the(?=ir | authors)", "The", sentence)
+    return re.sub(r"(?:^|(?<=: ))the(?=ir | authors)", "The", sentence)

@@ -39,6 +39,7 @@ def to_english(question: str, llm: LLM) -> str:
     if (
         not _LATIN_WORD.search(english)
         or len(_NOT_LATIN.findall(english)) > len(english) // 10
+        or (question.rstrip().endswith(("?", "？")) and "?" not in english)
         or len(english) > 8 * len(question) + 40
         or not all(word in english.lower() for word in kept)
         or not _names(english) <= _latin_words(question) | _abbreviations(english)
