@@ -1,8 +1,10 @@
 """The page and the API as one web application."""
 
 import socket
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import gradio as gr
 import uvicorn
@@ -10,6 +12,7 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from ui.web import limits
+from ui.web.address import listen, url_of
 from ui.web.guard import Guard
 from ui.web.page import build_page
 from ui.web.theme import STATIC, theme
@@ -79,3 +82,17 @@ def serve(workspace: Workspace, listener: socket.socket, on_ready: Callable[[], 
         Server(workspace, on_ready).run([listener])
     except KeyboardInterrupt:
         return
+
+
+@contextmanager
+def serving(workspace: Workspace, port: int = 0) -> Iterator[str]:
+    """Serve on loopback from a thread, and give the chat's URL."""
+    server = Server(workspace, lambda: None)
+    with listen("127.0.0.1", port) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield url_of(listener)
+        finally:
+            server.should_exit = True
+            thread.join()

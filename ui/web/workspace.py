@@ -19,19 +19,23 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    def __init__(self, path: Path | None, access: Access) -> None:
+    def __init__(
+        self, library: rag.Library | Path | None, access: Access, folder: Path | None = None
+    ) -> None:
+        """`folder` keeps the conversations. By default it is the user's data folder."""
         self.access = access
         self.settings = Settings.load()
         self.importer = Importer()
-        self._path = path
+        self._chosen = library
         # Conversations belong to the user's own library, so they outlast the starter.
+        path = library.path if isinstance(library, rag.Library) else library
         home = path or self.settings.library or data_folder()
-        self.conversations = Conversations(data_folder() / "conversations.sqlite", home)
+        self.conversations = Conversations((folder or data_folder()) / "conversations.sqlite", home)
 
     @property
     def library(self) -> rag.Library:
         """Looked up on every use: `rag add` in a terminal ends the starter's turn."""
-        return library_in_use(self._path)
+        return library_in_use(self._chosen)
 
     @property
     def store(self) -> "Store":

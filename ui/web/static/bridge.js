@@ -106,9 +106,8 @@ function followConversation() {
   // Gradio would have a screen reader spell out each message's HTML.
   all("#messages [data-testid][aria-label]").forEach((node) => node.removeAttribute("aria-label"));
   const question = all("#messages .question").at(-1);
-  const state = question && `${question.dataset.turn} ${Boolean(find(".reply[aria-busy]"))}`;
-  if (state === lastTurn) return;
-  lastTurn = state;
+  if (question?.dataset.turn === lastTurn) return;
+  lastTurn = question?.dataset.turn;
   find("#sources")?.scrollTo(0, 0);
   // A long answer is read from its start, so the question goes to the top.
   requestAnimationFrame(() => question?.scrollIntoView({ block: "start" }));

@@ -151,7 +151,7 @@ class ChatTab:
         if replacing:
             self._kept.forget_turn(user, replacing.id)
         earlier = self._kept.turns(user, conversation)
-        earlier_messages = _messages(earlier)
+        earlier_messages = _messages(earlier, ends=False)
         turn = self._kept.begin(user, conversation, task, question)
         yield {
             self._current: conversation,
@@ -209,7 +209,7 @@ class ChatTab:
         return {
             self._current: conversation,
             self._toolbar: render("toolbar", summaries=summaries, current=conversation),
-            self._messages: _messages(turns, may_retry=True),
+            self._messages: _messages(turns),
             self._sources: self._cards(user, turns[-1] if turns else None),
             self._question: gr.update(submit_btn="Ask", stop_btn=False),
         }
@@ -250,11 +250,11 @@ def _conversation_id(given: object) -> str:
 
 
 def _messages(
-    turns: Sequence[Turn], *, running: bool = False, may_retry: bool = False
+    turns: Sequence[Turn], *, running: bool = False, ends: bool = True
 ) -> list[dict[str, str]]:
     messages = []
     for turn in turns:
-        reply = render("reply", turn=turn, running=running, retry=may_retry and turn is turns[-1])
+        reply = render("reply", turn=turn, running=running, latest=ends and turn is turns[-1])
         messages.append({"role": "user", "content": render("question", turn=turn)})
         messages.append({"role": "assistant", "content": reply})
     return messages
