@@ -7,10 +7,11 @@ files whose checksums are those noted after the last write that finished.
 import json
 import shutil
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 _MANIFEST = "manifest.json"
+_DATABASE = "chroma.sqlite3"
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Manifest:
     stamp: str = ""  # the stored vectors' stamp, if the index holds exactly those
     rows: int = 0
     deleted: int = 0
-    checksums: dict[str, int] = field(default_factory=dict)
+    checksums: dict[str, int] = field(default_factory=dict, compare=False)
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -41,24 +42,23 @@ def withdraw_manifest(folder: Path) -> None:
 
 
 def checksums(generation: Path) -> dict[str, int]:
-    """Of the vector segment. Chroma writes to its own SQLite file whenever it is opened."""
-    found = {}
-    for path in sorted(generation.glob("*/*")):
-        total = 0
-        with path.open("rb") as file:
-            while block := file.read(1 << 22):
-                total = zlib.crc32(block, total)
-        found[path.relative_to(generation).as_posix()] = total
-    return found
+    # Until its first flush, which writes the pickle, a segment's files are made anew at each open.
+    flushed = [pickle.parent for pickle in generation.glob("*/index_metadata.pickle")]
+    paths = [generation / _DATABASE, *(path for part in flushed for path in part.iterdir())]
+    return {path.relative_to(generation).as_posix(): _checksum(path) for path in paths}
 
 
 def is_intact(folder: Path, manifest: Manifest) -> bool:
-    generation = folder / manifest.generation
     try:
-        present = (generation / "chroma.sqlite3").stat().st_size > 0
-        return present and checksums(generation) == manifest.checksums
+        return checksums(folder / manifest.generation) == manifest.checksums
     except OSError:
         return False
+
+
+def note_opening(folder: Path, manifest: Manifest) -> None:
+    """Chroma writes to its SQLite file whenever it is opened, even to read."""
+    changed = {_DATABASE: _checksum(folder / manifest.generation / _DATABASE)}
+    write_manifest(folder, replace(manifest, checksums=manifest.checksums | changed))
 
 
 def clear(folder: Path) -> None:
@@ -67,3 +67,11 @@ def clear(folder: Path) -> None:
     else:
         folder.unlink(missing_ok=True)
     folder.mkdir(exist_ok=True)
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 24):
+            total = zlib.crc32(block, total)
+    return total

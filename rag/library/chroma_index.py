@@ -58,7 +58,9 @@ class ChromaIndex:
                 return None
             try:
                 with _guarded():
-                    self._open(manifest)
+                    if manifest != self._opened:
+                        self._open(manifest)
+                        chroma_files.note_opening(self.folder, manifest)
                     found = self._collection.query(
                         query_embeddings=[query], n_results=min(count, manifest.rows), include=[]
                     )
@@ -75,25 +77,26 @@ class ChromaIndex:
 
     def is_current(self, database: Database) -> bool:
         """Up to date, and with its files as they were written."""
-        manifest = chroma_files.read_manifest(self.folder)
-        intact = manifest is not None and chroma_files.is_intact(self.folder, manifest)
-        return intact and not self.is_behind(database)
+        return not self.is_behind(database) and self._sound_manifest() is not None
+
+    def sound_rows(self) -> int:
+        """How many rows an update could build on."""
+        manifest = self._sound_manifest()
+        return manifest.rows if manifest else 0
 
     def updating(
-        self, database: Database, progress: Progress, *, wait: bool = True, rebuild: bool = False
+        self, database: Database, progress: Progress, *, rebuild: bool = False
     ) -> Generator[bool, None, None]:
         """Writes a batch a step, and yields whether it has caught up. Close it to stop early.
 
         It follows vectors that arrive between steps for as long as it is stepped.
         """
         try:
-            with self._locked(wait=wait):
+            with self._locked(wait=True):
                 try:
                     yield from self._update(database, progress, rebuild)
                 except _ChromaError:
                     yield from self._update(database, progress, rebuild=True)
-        except Timeout:
-            return
         except (_ChromaError, OSError) as error:
             raise LibraryError(
                 f"Cannot write the vector index in {self.folder} ({' '.join(str(error).split())}). "
@@ -110,6 +113,10 @@ class ChromaIndex:
 
     def __del__(self) -> None:
         self._close()
+
+    def _sound_manifest(self) -> Manifest | None:
+        manifest = chroma_files.read_manifest(self.folder)
+        return manifest if manifest and chroma_files.is_intact(self.folder, manifest) else None
 
     def _update(self, database: Database, progress: Progress, rebuild: bool) -> Iterator[bool]:
         with database.reading() as db:
@@ -150,7 +157,6 @@ class ChromaIndex:
 
     def _prepare(self, manifest: Manifest | None, wanted: set[str]) -> tuple[Manifest, set[str]]:
         """Opens an index that holds nothing but wanted keys, and says which it holds."""
-        self._close()
         if manifest is not None:
             self._open(manifest)
             present: set[str] = set()
@@ -163,7 +169,7 @@ class ChromaIndex:
                 for start in range(0, len(stale), BATCH):
                     self._collection.delete(stale[start : start + BATCH])
                 return replace(manifest, rows=len(present) - len(stale), deleted=deleted), present
-            self._close()
+        self._close()
         chroma_files.clear(self.folder)
         fresh = Manifest(secrets.token_hex(6))
         self._connect(fresh)
@@ -173,8 +179,6 @@ class ChromaIndex:
         return fresh, set()
 
     def _open(self, manifest: Manifest) -> None:
-        if manifest == self._opened:
-            return
         self._close()  # a client never sees what another process wrote
         if not chroma_files.is_intact(self.folder, manifest):
             raise _ChromaError("its files are damaged")
@@ -189,7 +193,8 @@ class ChromaIndex:
         import chromadb
         from chromadb.config import Settings
 
-        settings = Settings(anonymized_telemetry=False, _env_file=None)
+        # Left alone, it would take settings from a `.env` in the working folder.
+        settings = Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
         self._client = chromadb.PersistentClient(self.folder / manifest.generation, settings)
 
     def _close(self) -> None:

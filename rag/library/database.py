@@ -1,8 +1,10 @@
 """The SQLite file: its format, connections and transactions."""
 
+import errno
 import json
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.resources import files
@@ -17,6 +19,12 @@ FORMAT = 1
 FILE_NAME = "library.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"arag")
 _WAIT_SECONDS = 120
+_UNWRITABLE = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_FULL,
+)
 
 
 class Connection(sqlite3.Connection):
@@ -25,6 +33,8 @@ class Connection(sqlite3.Connection):
     Python gives up the GIL for every row it steps through, and while an import runs in another
     thread it waits milliseconds to get it back each time.
     """
+
+    file: int | None = None  # the inode it has open; None if it is not to be used again
 
     def value(self, query: str, parameters: Sequence[object] = ()) -> Any:
         row = self.execute(query, parameters).fetchone()
@@ -58,14 +68,14 @@ class Connection(sqlite3.Connection):
 class Database:
     """A pool of connections to one library's file, which is made if it is missing."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, create: bool = True) -> None:
         self.folder = folder
         self.path = folder / FILE_NAME
         self._idle: list[Connection] = []
         try:
             with self._explained():
-                folder.mkdir(parents=True, exist_ok=True)
-                if not self.path.exists():
+                if create and not self.path.exists():
+                    folder.mkdir(parents=True, exist_ok=True)
                     self._create()
             with self.reading() as db:
                 self._check_format(db)
@@ -76,13 +86,13 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent view, which no writer blocks."""
-        with self._transaction("BEGIN") as db:
+        with self._transaction(write=False) as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """All of it is stored, or none."""
-        with self._transaction("BEGIN IMMEDIATE") as db:
+        with self._transaction(write=True) as db:
             yield db
 
     @contextmanager
@@ -102,34 +112,51 @@ class Database:
                 self._idle.pop().close()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, *, write: bool) -> Iterator[Connection]:
         with self._explained():
+            db = self._connection(write)
             try:
-                db = self._idle.pop()
-            except IndexError:
-                db = self._connect()
-            try:
-                db.execute(begin)
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
                 db.commit()
             except BaseException:
                 db.close()  # which rolls back
                 raise
-            self._idle.append(db)
+            if db.file is None:
+                db.close()
+            else:
+                self._idle.append(db)
 
-    def _connect(self) -> Connection:
-        db = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
+    def _connection(self, write: bool) -> Connection:
+        file = self.path.stat().st_ino
+        with suppress(IndexError):
+            while (db := self._idle.pop()).file != file:  # the library was deleted and made anew
+                db.close()
+            return db
+        db = self._connect("mode=rw")
+        try:
+            db.execute("PRAGMA cache_size = -32000")  # also the first read of the file
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA journal_size_limit = 16000000")
+        except sqlite3.DatabaseError as error:
+            db.close()
+            log = self.path.with_name(f"{FILE_NAME}-wal")
+            if write or _code(error) not in _UNWRITABLE or (log.exists() and log.stat().st_size):
+                raise
+            # Even a reader writes a side file, which a full or read-only disk does not allow.
+            return self._connect("immutable=1")
+        db.file = file
+        return db
+
+    def _connect(self, option: str) -> Connection:
+        return sqlite3.connect(
+            f"{self.path.as_uri()}?{option}",
             uri=True,
             timeout=_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             factory=Connection,
         )
-        db.execute("PRAGMA foreign_keys = ON")
-        db.execute("PRAGMA cache_size = -32000")
-        db.execute("PRAGMA journal_size_limit = 16000000")
-        return db
 
     def _create(self) -> None:
         # Built aside and renamed, so that nobody ever opens half a schema.
@@ -140,12 +167,15 @@ class Database:
             for pattern in (f"{draft.name}*", f"{FILE_NAME}-*"):
                 for leftover in self.folder.glob(pattern):
                     leftover.unlink()
+            # Revisions count on from the clock, so a library made anew never repeats one.
+            now = time.time_ns() // 1000
             db = sqlite3.connect(draft, isolation_level=None)
             try:
                 db.executescript(
                     f"""BEGIN;
                     {files("rag.library").joinpath("schema.sql").read_text("utf-8")}
-                    INSERT INTO facts VALUES ('revision', 0), ('vectors_stamp', '');
+                    INSERT INTO facts
+                    VALUES ('created', {now}), ('revision', {now}), ('vectors_stamp', '');
                     PRAGMA application_id = {_APPLICATION_ID};
                     PRAGMA user_version = {FORMAT};
                     COMMIT;
@@ -180,12 +210,20 @@ def check_format(found: int, place: str) -> None:
         )
 
 
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def _remedy(error: Exception) -> str:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    code = _code(error)
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return f"{FILE_NAME} is damaged: restore it from a backup, or add your files to a new one."
     if code == sqlite3.SQLITE_BUSY:
         return "Another program is holding it: let that finish, then try again."
-    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or _is_full(error):
         return "The disk may be full: free some space and try again. What was stored is kept."
     return "It must be a folder that you can write to, on a disk with free space."
+
+
+def _is_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno == errno.ENOSPC

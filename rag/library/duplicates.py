@@ -17,6 +17,7 @@ _PREPRINT_DOI = re.compile(r"10\.(48550/|1101/\d|21203/|2139/)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _EDGE = 60  # letters at each end of an abstract that serve as keys
 _TELLING_LENGTH = 250  # characters; shorter abstracts can be nearly alike by chance
+_LONGER_THAN_A_NOTICE = 500  # characters
 
 
 class Relation(Enum):
@@ -54,7 +55,7 @@ def same_paper(stored: Paper, new: Paper, relation: Relation) -> bool:
         # The abstracts of a journal supplement, or a book's chapters, can share one DOI.
         doubtful = relation is Relation.SIBLING or same_authors is False
         return not doubtful or same_title or _likeness(stored.abstract, new.abstract) >= 0.6
-    if same_title and same_abstract and relation is Relation.EARLIER:
+    if relation is Relation.EARLIER and same_title + same_abstract + same_id >= 2:
         return True
     if _published_apart(stored, new):
         return False
@@ -78,13 +79,27 @@ def same_paper(stored: Paper, new: Paper, relation: Relation) -> bool:
             return _likeness(stored.abstract, new.abstract) >= 0.8
         if relation is Relation.EARLIER:
             return same_abstract
-        if relation is Relation.SIBLING or not same_authors:
+        if relation is Relation.SIBLING:
             return False
+        if not same_authors:
+            return same_abstract and len(new.abstract) >= _LONGER_THAN_A_NOTICE
     if relation is Relation.EARLIER:
         return _likeness(stored.abstract, new.abstract) >= 0.6
     if relation is Relation.SIBLING or len(new.abstract) < _TELLING_LENGTH:
         return False
     return _likeness(stored.abstract, new.abstract) >= 0.8
+
+
+def without_stock_notices(candidates: dict[int, Paper], new: Paper) -> dict[int, Paper]:
+    """An abstract that already stands under several other titles says nothing about identity."""
+    others = {
+        number: stored.title
+        for number, stored in candidates.items()
+        if stored.abstract == new.abstract and squash(stored.title) != squash(new.title)
+    }
+    if new.title_derived or len(set(others.values())) < 2:
+        return candidates
+    return {number: stored for number, stored in candidates.items() if number not in others}
 
 
 def combine(stored: Paper, new: Paper, relation: Relation) -> Paper:
@@ -166,21 +181,23 @@ def _published_apart(first: Paper, second: Paper) -> bool:
 def _same_authors(first: Paper, second: Paper) -> bool | None:
     """None when either names nobody. Compares words, since name order and initials vary."""
     ours, theirs = (
-        [name for author in paper.authors if (name := {w for w in words(author) if len(w) > 1})]
-        for paper in (first, second)
+        list(filter(None, map(_without_initials, paper.authors[:20]))) for paper in (first, second)
     )
     if not ours or not theirs:
         return None
-    fewer, more = sorted((ours[:20], theirs[:20]), key=len)
+    fewer, more = sorted((ours, theirs), key=len)
     shared = sum(any(_same_name(name, other) for other in more) for name in fewer)
     return 2 * shared >= len(fewer)
 
 
+def _without_initials(name: str) -> set[str]:
+    spelled = name if name.isupper() else re.sub(r"\b[A-Z]{2,3}\b", "", name)
+    return {word for word in words(spelled) if len(word) > 1}
+
+
 def _same_name(first: set[str], second: set[str]) -> bool:
-    """ "Li, Wei" is not "Wei Zhang", but "Smith JA" is "John Smith"."""
-    shared = first & second
-    rests = [{word for word in name - shared if len(word) > 2} for name in (first, second)]
-    return len(shared) >= 2 or (bool(shared) and not all(rests))
+    # "Smith JA" can be "John Smith", but "Wei Li" is not "Wei Xu".
+    return first <= second or second <= first or len(first & second) >= 2
 
 
 def _has_subtitle(long: str, short: str) -> bool:

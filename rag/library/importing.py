@@ -12,10 +12,10 @@ from rag import readers
 from rag.errors import InputError
 from rag.library import records
 from rag.library.database import Connection, Database
-from rag.library.duplicates import Relation, combine, match_keys, same_paper
+from rag.library.duplicates import Relation, combine, match_keys, same_paper, without_stock_notices
 from rag.library.report import AddReport, Progress
 from rag.paper import Paper
-from rag.readers import Skipped
+from rag.readers import Skipped, limits
 
 _BATCH = 250  # records a transaction
 _BATCH_SECONDS = 1.0  # slow files are committed in smaller batches
@@ -71,12 +71,30 @@ def _existing(source: object) -> Path:
 
 def _prepared(papers: Sequence[Paper]) -> Iterator[Paper | Skipped]:
     for position, paper in enumerate(papers, 1):
-        try:
-            ready = readers.prepare(paper)
-        except InputError as error:
-            yield Skipped(f"paper {position}", str(error))
+        if fault := _fault_in(paper):
+            yield Skipped(f"paper {position}", fault)
         else:
-            yield ready if ready.abstract else Skipped(f"paper {position}", "it has no abstract")
+            ready = readers.prepare(paper)
+            yield ready if ready.abstract else Skipped(f"paper {position}", "no abstract")
+
+
+def _fault_in(paper: Paper) -> str | None:
+    """What is wrong with a paper that no reader has seen."""
+    if not isinstance(paper.authors, tuple | list):
+        return "authors must be a tuple of names"
+    codes = [paper.id, paper.url or "", paper.doi or "", paper.arxiv_id or ""]
+    fields = [paper.title, paper.venue or "", *paper.authors, *codes]
+    if not all(isinstance(text, str) for text in (paper.abstract, *fields)):
+        return "every field but the year must be a string"
+    if not all(code.isprintable() for code in codes):
+        return "an id, URL or DOI holds characters that cannot be printed"
+    if paper.year is not None and (type(paper.year) is not int or not 0 < paper.year < 10_000):
+        return "the year must be a whole number, such as 2024"
+    if len(paper.abstract) > limits.ABSTRACT_CHARACTERS:
+        return f"the abstract is over {limits.ABSTRACT_CHARACTERS:,} characters long"
+    if max(map(len, fields)) > limits.FIELD_CHARACTERS:
+        return f"a title, venue, address or name is over {limits.FIELD_CHARACTERS:,} characters"
+    return None
 
 
 class _Import:
@@ -161,11 +179,15 @@ class _Import:
             return None
         # The more keys a paper shares, the likelier it is.
         ranked = sorted(dict.fromkeys(candidates), key=lambda number: -candidates.count(number))
-        for number, stored in records.load(db, ranked).items():
+        for number, stored in without_stock_notices(records.load(db, ranked), paper).items():
             relation = self._relation(db, number)
-            # Papers handed over one by one are no file: only an id or a clear match makes an edit.
-            loose = relation is Relation.EARLIER and not self._source and number not in named
-            if same_paper(stored, paper, Relation.STRANGER if loose else relation):
+            judged = relation
+            # Papers handed over in Python are no file: there, an edit is known by its id.
+            if not self._source and relation is not Relation.SIBLING:
+                related = stored.title == paper.title or stored.abstract == paper.abstract
+                edit = number in named and (related or relation is Relation.EARLIER)
+                judged = Relation.EARLIER if edit else Relation.STRANGER
+            if same_paper(stored, paper, judged):
                 return number, stored, relation
         return None
 

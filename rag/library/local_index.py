@@ -2,27 +2,25 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from filelock import FileLock, Timeout
 
-from rag.errors import LibraryError
-from rag.library.chroma_index import BATCH, index_in
+from rag.library.chroma_index import index_in
 from rag.library.database import Database
-from rag.library.report import Progress, no_progress
+from rag.library.indexer import Indexer
+from rag.library.report import Progress
 from rag.library.vectors import Vectors
 
-_FOLLOW_SECONDS = 5.0
+_FEW_ROWS = 300  # written sooner than another process could start
 
 
 class LocalIndex:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._chroma = index_in(database.folder)
-        self._repair: threading.Thread | None = None
-        self._repair_failed = False
-        self._closing = threading.Event()
+        self._repair: Indexer | None = None
+        self._repair_lock = threading.Lock()
 
     def refresh(self) -> None:
         """Nothing to fetch: every process reads the same database."""
@@ -35,73 +33,60 @@ class LocalIndex:
 
     def update(self, progress: Progress, *, rebuild: bool = False) -> None:
         with self.database.reading() as db:
-            if not db.value("SELECT 1 FROM chunks") and not self._chroma.folder.exists():
+            rows = db.value("SELECT count(*) FROM chunks")
+        if not rows and not self._chroma.folder.exists():
+            return
+        if not rebuild and self._is_locked("embed", patience=0.2):
+            return  # that import holds the index, and brings it up to date when it ends
+        if not rebuild and self._chroma.is_current(self.database):
+            return
+        if abs(rows - (0 if rebuild else self._chroma.sound_rows())) > _FEW_ROWS:
+            with closing(Indexer(self.database.folder, rebuild=rebuild)) as indexer:
+                indexer.finish(progress)
+            if not indexer.has_failed() and not self._chroma.is_behind(self.database):
                 return
-        if rebuild or not self._chroma.is_current(self.database):
-            with closing(self._chroma.updating(self.database, progress, rebuild=rebuild)) as steps:
-                any(steps)
+        # After a child that failed, this does its work or raises the reason.
+        with closing(self._chroma.updating(self.database, progress, rebuild=rebuild)) as steps:
+            any(steps)
 
     @contextmanager
-    def following(self, papers: int) -> Iterator[Callable[[], None]]:
+    def following(self, papers: int, progress: Progress) -> Iterator[Callable[[], None]]:
         """Indexes the vectors of a large import while more are being made."""
-        finished = threading.Event()
-
-        def follow() -> None:
-            # A failure here shows again in the update that ends every import.
-            steps = self._chroma.updating(self.database, no_progress, wait=False)
-            with suppress(LibraryError), closing(steps):
-                for caught_up in steps:
-                    if finished.wait(_FOLLOW_SECONDS if caught_up else 0):
-                        return
-
-        with ThreadPoolExecutor(1, "rag-index") as indexer:
-            if papers > BATCH:
-                indexer.submit(follow)
-            try:
-                yield lambda: None
-            finally:
-                finished.set()
+        if papers <= _FEW_ROWS:
+            yield lambda: None
+            return
+        with closing(Indexer(self.database.folder)) as indexer:
+            yield lambda: None
+            indexer.finish(progress)
 
     def problems(self) -> list[str]:
         with self.database.reading() as db:
-            if not db.value("SELECT 1 FROM chunks") or self._is_embedding():
+            if not db.value("SELECT 1 FROM chunks") or self._is_locked("embed"):
                 return []
         if self._chroma.is_current(self.database):
             return []
         return ["The Chroma index is damaged or behind, so search is slower. Run `rag add`."]
 
     def close(self) -> None:
-        self._closing.set()
-        if self._repair:
-            self._repair.join()
-        self._closing.clear()
+        with self._repair_lock:
+            if self._repair:
+                self._repair.close()
+            self._repair = None
         self._chroma.close()
 
     def _start_repair(self) -> None:
-        if self._repair_failed or (self._repair and self._repair.is_alive()):
-            return
-        if not self._is_embedding() and self._chroma.is_behind(self.database):
-            repair = threading.Thread(target=self._run_repair, name="rag-repair", daemon=False)
-            repair.start()
-            self._repair = repair
+        """A repair that fails is not tried again: exact search goes on, and `problems` tells."""
+        with self._repair_lock:
+            if self._repair and (self._repair.is_running() or self._repair.has_failed()):
+                return
+            busy = self._is_locked("embed") or self._is_locked("chroma")
+            if not busy and self._chroma.is_behind(self.database):
+                self._repair = Indexer(self.database.folder)
+                self._repair.finish(None)
 
-    def _run_repair(self) -> None:
-        """Stops between batches when the program ends; the next start goes on from there."""
+    def _is_locked(self, job: str, patience: float = 0) -> bool:
         try:
-            with closing(self._chroma.updating(self.database, no_progress, wait=False)) as steps:
-                for caught_up in steps:
-                    if (
-                        caught_up
-                        or self._closing.is_set()
-                        or not threading.main_thread().is_alive()
-                    ):
-                        return
-        except LibraryError:
-            self._repair_failed = True  # exact search goes on, and `problems` reports it
-
-    def _is_embedding(self) -> bool:
-        try:
-            with FileLock(self.database.folder / "embed.lock", blocking=False):
+            with FileLock(self.database.folder / f"{job}.lock", timeout=patience):
                 return False
         except (Timeout, OSError):
             return True

@@ -9,8 +9,7 @@ from rag.paper import Paper
 from rag.text.terms import TERMS_VERSION, words
 
 _DERIVED_VERSION = f"{TERMS_VERSION}.{duplicates.KEYS_VERSION}"
-_FIELDS = ("id", "venue", "year", "title", "title_derived", "authors")
-_FIELDS += ("url", "doi", "arxiv_id", "abstract")
+_FIELDS = tuple(Paper.__dataclass_fields__)
 _COLUMNS = ", ".join(_FIELDS)
 _PLACES = ", ".join("?" * len(_FIELDS))
 _PAGE = 1000

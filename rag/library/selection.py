@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 from rag.errors import InputError
 from rag.library import keywords, records
@@ -15,6 +15,40 @@ from rag.text.terms import CJK, fold, terms, words
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _HAS_CJK = re.compile(f"[{CJK}]")
 _PAGE = 2000
+_REMEMBERED = 16
+_T = TypeVar("_T")
+
+
+class Selections:
+    """Remembers recent results until the library changes, since a question repeats its filters."""
+
+    def __init__(self) -> None:
+        self._recent: dict[str, Any] = {}
+
+    def numbers(self, db: Connection, filters: Filters) -> list[int]:
+        """In import order. Shared, so not to be changed."""
+        return self._remembered(db, ("numbers", filters), lambda: matching(db, filters))
+
+    def among(self, db: Connection, filters: Filters) -> list[int] | None:
+        """None stands for every paper."""
+        return self.numbers(db, filters) if filters else None
+
+    def ids(self, db: Connection, filters: Filters) -> list[str]:
+        return list(
+            self._remembered(db, ("ids", filters), lambda: ids_of(db, self.among(db, filters)))
+        )
+
+    def tally(self, db: Connection, field: str, filters: Filters) -> dict[Any, int]:
+        key = ("tally", field, filters)
+        return dict(self._remembered(db, key, lambda: _tally(db, field, self.among(db, filters))))
+
+    def _remembered(self, db: Connection, request: object, compute: Callable[[], _T]) -> _T:
+        key, recent = repr((db.fact("revision"), request)), self._recent
+        if key not in recent:
+            if len(recent) >= _REMEMBERED:
+                recent = self._recent = {}
+            recent[key] = compute()
+        return cast("_T", recent[key])
 
 
 def matching(
@@ -46,13 +80,14 @@ def matching(
     return _holding(db, numbers, filters.phrases) if filters.phrases else numbers
 
 
-def ids_of(db: Connection, numbers: list[int]) -> list[str]:
-    query = f"SELECT number, id FROM papers INDEXED BY papers_in_order WHERE number {_IN_LIST}"
-    found = dict(db.pairs(query, [json.dumps(numbers)]))
-    return [found[number] for number in numbers]
+def ids_of(db: Connection, numbers: list[int] | None) -> list[str]:
+    """In import order. None stands for every paper."""
+    where = "" if numbers is None else f"WHERE number {_IN_LIST}"
+    query = f"SELECT id FROM papers INDEXED BY papers_in_order {where} ORDER BY number"
+    return db.column(query, [] if numbers is None else [json.dumps(numbers)])
 
 
-def tally(db: Connection, field: str, among: list[int] | None) -> dict[Any, int]:
+def _tally(db: Connection, field: str, among: list[int] | None) -> dict[Any, int]:
     if field == "author":
         table, column, number = "authorships", "name", "paper"
     elif field in ("venue", "year"):
@@ -78,13 +113,17 @@ def _venues(db: Connection, wanted: Sequence[str]) -> list[str]:
 
 def _holding(db: Connection, numbers: list[int], phrases: Sequence[str]) -> list[int]:
     patterns = [_pattern(phrase) for phrase in phrases if phrase.strip()]
+
+    def holds(text: str) -> bool:
+        return all(pattern.search(text) for pattern in patterns)
+
     kept = []
     for start in range(0, len(numbers), _PAGE):
         page = numbers[start : start + _PAGE]
         query = f"SELECT number, title || ' | ' || abstract FROM papers WHERE number {_IN_LIST}"
         for number, text in db.pairs(query, [json.dumps(page)]):
-            folded = fold(plain(text))
-            if all(pattern.search(folded) for pattern in patterns):
+            # Most hold the phrase as they are, which spares spelling out formulas and accents.
+            if holds(text.lower()) or holds(fold(plain(text))):
                 kept.append(number)
     return sorted(kept)
 

@@ -34,6 +34,7 @@ class Store:
         self._settings = settings
         self._wanted_embedder = settings.embedder
         self._cache = VectorCache()
+        self._selections = selection.Selections()
         self._index = _open_index(self.folder, settings)
         self._database = self._index.database
         try:
@@ -147,7 +148,9 @@ class Store:
         return [found[number] for number in numbers]
 
     def select(self, filters: Filters = _EVERYTHING) -> list[str]:
-        return self.having([], filters)
+        """Ids, in import order."""
+        with self._reading() as db:
+            return self._selections.ids(db, filters)
 
     def having(
         self, term_phrases: Sequence[Sequence[str]], filters: Filters = _EVERYTHING
@@ -158,7 +161,7 @@ class Store:
 
     def page(self, filters: Filters = _EVERYTHING, offset: int = 0, limit: int = 50) -> list[Paper]:
         with self._reading() as db:
-            numbers = selection.matching(db, filters)[max(0, offset) :][: max(0, limit)]
+            numbers = self._selections.numbers(db, filters)[max(0, offset) :][: max(0, limit)]
             return list(records.load(db, numbers).values())
 
     def tally(
@@ -166,7 +169,7 @@ class Store:
     ) -> dict[Any, int]:
         """Papers per value, largest first."""
         with self._reading() as db:
-            return selection.tally(db, field, _among(db, filters))
+            return self._selections.tally(db, field, filters)
 
     def keyword_search(
         self,
@@ -178,7 +181,7 @@ class Store:
     ) -> dict[str, float]:
         """BM25 scores of the k best papers that hold any of the terms, best first."""
         with self._reading() as db:
-            return keywords.search(db, terms, k, _among(db, filters), title_weight)
+            return keywords.search(db, terms, k, self._selections.among(db, filters), title_weight)
 
     def frequency(self, terms: Iterable[str]) -> dict[str, int]:
         """How many papers hold each term; 0 for an unknown one."""
@@ -197,7 +200,7 @@ class Store:
         `exact` scans the stored vectors, which for one question is quicker than loading Chroma.
         """
         with self._reading() as db:
-            among = _among(db, filters)
+            among = self._selections.among(db, filters)
             if k <= 0 or among == [] or not db.value("SELECT 1 FROM chunks"):
                 return {}
             embedding.check_dimension(db, len(vector))
@@ -223,7 +226,7 @@ class Store:
     def paper_vectors(self, filters: Filters = _EVERYTHING) -> tuple[list[str], Vectors]:
         """Ids in import order, and one unit vector for each."""
         with self._reading() as db:
-            among = selection.matching(db, filters)
+            among = self._selections.numbers(db, filters)
             return self._chunks(db, among).by_paper(among)
 
     def mark(self, paper_id: str, state: State | None, note: str = "", user: str = "") -> None:
@@ -255,7 +258,7 @@ class Store:
                 return 0
             name = self.embedder_name
             embedder = self._load_embedder(name)
-            with self._index.following(waiting) as after_batch:
+            with self._index.following(waiting, progress) as after_batch:
                 return embedding.embed_pending(
                     self._database, name, embedder, progress, after_batch
                 )
@@ -287,7 +290,3 @@ def _open_index(folder: Path, settings: Settings) -> "LocalIndex | ServerIndex":
 
 def _size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM papers"))
-
-
-def _among(db: Connection, filters: Filters) -> list[int] | None:
-    return selection.matching(db, filters) if filters else None

@@ -46,7 +46,11 @@ class Chunks:
             return [], self.vectors[:0]
         rows = rows[np.argsort(self.papers[rows], kind="stable")]
         starts = np.unique(self.papers[rows], return_index=True)[1]
-        sums = np.add.reduceat(self.vectors[rows], starts)
+        sums = self.vectors[rows[starts]]
+        counts = np.diff(starts, append=len(rows))
+        for position in range(1, counts.max()):
+            longer = np.flatnonzero(counts > position)
+            sums[longer] += self.vectors[rows[starts[longer] + position]]
         sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
         return [paper_id_in(self.keys[row]) for row in rows[starts]], sums
 
@@ -87,14 +91,9 @@ def load(db: Connection, numbers: Sequence[int]) -> Chunks:
     matrix = np.empty((len(numbers), db.fact("dimension") or 0), np.float32)
     found: list[tuple[int, int, str]] = []
     for start in range(0, len(numbers), _PAGE):
-        labels, digits = db.execute(
-            """SELECT json_group_array(json_array(number, paper, key)),
-                      group_concat(hex(vector), '')
-               FROM chunks WHERE number IN (SELECT value FROM json_each(?))""",
-            [json.dumps(list(numbers[start : start + _PAGE]))],
-        ).fetchone()
-        if rows := json.loads(labels):
-            page = np.frombuffer(bytes.fromhex(digits), "<f4").reshape(len(rows), -1)
+        rows, data = _read_page(db, numbers[start : start + _PAGE], 4 * matrix.shape[1])
+        if rows:
+            page = np.frombuffer(data, "<f4").reshape(len(rows), -1)
             matrix[len(found) : len(found) + len(rows)] = page
             found += rows
     return Chunks(
@@ -105,16 +104,35 @@ def load(db: Connection, numbers: Sequence[int]) -> Chunks:
     )
 
 
+def _read_page(
+    db: Connection, numbers: Sequence[int], vector_bytes: int
+) -> tuple[list[tuple[int, int, str]], bytes]:
+    wanted = [json.dumps(list(numbers))]
+    chunks = "FROM chunks WHERE number IN (SELECT value FROM json_each(?))"
+    labels, data = db.execute(
+        "SELECT json_group_array(json_array(number, paper, key)), "
+        f"CAST(group_concat(vector, '') AS BLOB) {chunks}",
+        wanted,
+    ).fetchone()
+    rows = json.loads(labels)
+    if len(data or b"") != len(rows) * vector_bytes:  # an older SQLite stops at a zero byte
+        data = b"".join(vector for (vector,) in db.execute(f"SELECT vector {chunks}", wanted))
+    return rows, data
+
+
 class VectorCache:
     """Every vector in memory. Reads only what is new since it was last asked."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._created: int | None = None
         self._stamp: str | None = None
         self._chunks: Chunks | None = None
 
     def current(self, db: Connection) -> Chunks:
         with self._lock:
+            if (created := db.fact("created")) != self._created:
+                self._chunks, self._created = None, created
             stamp = db.fact("vectors_stamp")
             if self._chunks is None or stamp != self._stamp:
                 self._chunks, self._stamp = self._refreshed(db), stamp

@@ -104,9 +104,14 @@ def remove(
 ) -> None:
     """Remove papers from the library. A file takes only the papers that no other file gave."""
     with closing(_existing(library)) as opened:
-        removed = opened.remove(
-            *(_download_folder(opened.path, name) if _is_url(name) else name for name in targets)
-        )
+        folders = {url: str(_download_folder(opened.path, url)) for url in filter(_is_url, targets)}
+        try:
+            removed = opened.remove(*(folders.get(name, name) for name in targets))
+        except InputError as error:
+            message = str(error)
+            for url, folder in folders.items():
+                message = message.replace(repr(folder), repr(url))
+            raise InputError(message) from error
         total = len(opened)
     if as_json:
         show_json({"removed": [paper.to_dict() for paper in removed], "papers": total})

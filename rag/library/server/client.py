@@ -93,8 +93,9 @@ class ChromaClient:
             http.close()
 
     def _request(
-        self, method: str, path: str, body: object = None, seconds: float = QUICK_SECONDS
+        self, method: str, path: str, body: object = None, seconds: float | None = None
     ) -> Any:
+        seconds = seconds or QUICK_SECONDS
         deadline = time.monotonic() + seconds
         content = bytearray()
         try:

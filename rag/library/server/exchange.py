@@ -119,7 +119,7 @@ class Exchange:
             found = {row: Record(**json.loads(text)) for row, text in documents.items()}
         keys = [k for r in found.values() if r.collection == head.collection for k in r.keys]
         keys = list(dict.fromkeys(keys))
-        embeddings = {}
+        embeddings: dict[str, list[float]] = {}
         if keys and head.collection and (collection := self._client.find(head.collection)):
             for start in range(0, len(keys), BATCH):
                 embeddings |= self._client.get(

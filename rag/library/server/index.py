@@ -70,7 +70,7 @@ class ServerIndex:
             self._exchange.push(progress)
 
     @contextmanager
-    def following(self, papers: int) -> Iterator[Callable[[], None]]:
+    def following(self, papers: int, progress: Progress) -> Iterator[Callable[[], None]]:
         """Uploads as a long import goes, so that other machines need not wait for its end."""
         due = time.monotonic() + _PUSH_SECONDS
 
