@@ -13,6 +13,7 @@ from rag.text.formulas import formula_spans
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+[ \t]*[{(][^\n]*(?:[,=]|\n\s*[\w-]*\s*[,=])", re.MULTILINE)
 _BRACES = re.compile(r"\\[A-Za-z]+\*?\{|\\[`'^~=.\"]\{|\\.|[{}]")
 _SELF_CONTAINED = re.compile(r"\{\\[A-Za-z]+\}")  # `{\ss}` needs its braces to end its name
+_RUN_ON = re.compile(r'[}"\d][ \t]*\n\s*[A-Za-z]{3,} *= *[{"]')
 _TEXTS = ("title", "abstract", "journal", "journaltitle", "booktitle")
 
 # Faults are reported as skipped records; without a handler they would also be printed.
@@ -20,15 +21,20 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def is_bibtex(head: str) -> bool:
-    return bool(_ENTRY.search(head))
+    entry = _ENTRY.search(head)
+    if not entry or re.search(r"(?i)abstract\s*=", head):
+        return bool(entry)
+    # A Markdown list may quote each paper's entry.
+    before = re.sub(r"(?m)^\s*%.*", "", head[: entry.start()])
+    return len(before) < 500 and "```" not in before
 
 
 def read_bibtex(text: str) -> Records:
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
     from bibtexparser.model import Entry, ParsingFailedBlock, String
 
     macros: dict[str, str] = {}
-    for block in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+    for block in parse_string(text, parse_stack=[]).blocks:
         place = f"line {(block.start_line or 0) + 1}"
         while isinstance(block, ParsingFailedBlock) and block.ignore_error_block:
             block = block.ignore_error_block  # a key or a field is repeated, which harms nothing
@@ -36,6 +42,8 @@ def read_bibtex(text: str) -> Records:
             yield Skipped(place, "not a valid BibTeX entry (look for an unclosed brace or quote)")
         elif isinstance(block, String):
             macros[block.key.lower()] = _value(block.value, macros)
+        elif isinstance(block, Entry) and any(_RUN_ON.search(f.value) for f in block.fields):
+            yield Skipped(place, "not a valid BibTeX entry (a comma is missing after a field)")
         elif isinstance(block, Entry):
             # A commented-out field leaves its line at the start of the next field's name.
             values = {
@@ -91,7 +99,8 @@ def _without_braces(value: str) -> str:
     hidden = list(value)
     for start, end in formula_spans(value):
         hidden[start:end] = " " * (end - start)
-    letters, kept = list(value), []
+    letters = list(value)
+    kept: list[bool] = []
     last_kept_end = -1
     for mark in _BRACES.finditer("".join(hidden)):
         if mark[0] == "}":

@@ -22,7 +22,8 @@ _NAMES = {
     "venue": "venue conference booktitle journaltitle journal journalname sourcetitle "
     "publicationtitle containertitle proceedingstitle publicationname publicationvenue "
     "primarylocation hostvenue journalinfo journalbook secondarytitle jt jf t2 so jo ja ta "
-    "conferencename howpublished eventtitle publication pubtitle conf 会议 期刊 来源 文献来源 source文献来源",
+    "conferencename howpublished eventtitle publication pubtitle conf "
+    "会议 期刊 来源 文献来源 source文献来源",
     "year": "year publicationyear pubyear yearpublished py yr 年份 年 year年 jahr annee ano",
     "date": "issued publicationdate datepublished published publishedprint publishedonline "
     "publisheddate publishedat publishtime pubdate date dp y1 da coverdate firstpublicationdate "
@@ -30,7 +31,7 @@ _NAMES = {
     "日期 发表时间 pubtime发表时间",
     "url": "url link paperurl virtualsiteurl forumurl ur articleurl absurl documentlink "
     "landingpageurl links pdfurl pdflink 链接 网址 url网址",
-    "doi": "doi di do doilink doiurl lid aid",
+    "doi": "doi doidoi di do doilink doiurl lid aid",
     "arxiv_id": "arxivid arxiv eprint",
 }
 NAMES = {field: names.split() for field, names in _NAMES.items()}

@@ -1,13 +1,14 @@
 """Open a file, tell its format from its content, and read its papers."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rag.errors import InputError
 from rag.paper import Paper
-from rag.readers import limits
+from rag.readers import limits, printouts
 from rag.readers.bibtex import is_bibtex, read_bibtex
 from rag.readers.decoding import decode
 from rag.readers.json_records import is_json, read_json
@@ -19,6 +20,7 @@ from rag.readers.tables import delimiter_of, read_delimited, read_workbook
 from rag.readers.tagged import dialect_of, read_tagged
 
 _NAMEABLE = ("title", "abstract", "authors", "venue", "year", "url", "doi", "arxiv_id")
+_FENCED = re.compile(r"\s*```\w*\n")
 _HEAD = 100_000  # characters that the format is told from
 
 
@@ -76,7 +78,7 @@ def _why_none(skipped: list[Skipped]) -> str:
     if faults := [item for item in skipped if not item.reason.startswith(NO_ABSTRACT)]:
         return f" that can be read ({faults[0]}). Correct the file or export it again."
     count = f" in its {len(skipped):,} records" if len(skipped) > 1 else ""
-    return f"{count}. Export it again with abstracts included."
+    return f"{count}. Export it again with abstracts, or name the field that holds them."
 
 
 def _records(path: Path, columns: Mapping[str, str]) -> Records:
@@ -88,6 +90,8 @@ def _records(path: Path, columns: Mapping[str, str]) -> Records:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or locked Office file. Save it as xlsx, CSV or text.")
     text = decode(data)
+    if fenced := _FENCED.match(text):  # as copied from a chat or a README
+        text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     head = text[:_HEAD]
     if head.startswith("{\\rtf"):
         raise InputError("it is rich text (RTF). Save it as plain text.")
@@ -97,6 +101,10 @@ def _records(path: Path, columns: Mapping[str, str]) -> Records:
         return read_markup(text)
     if dialect := dialect_of(head):
         return read_tagged(text, dialect)
+    if printouts.is_pubmed_printout(head):
+        return printouts.read_pubmed_printout(text)
+    if printouts.is_scopus_printout(head):
+        return printouts.read_scopus_printout(text)
     delimiter = delimiter_of(head, columns)
     if is_bibtex(head) and not (delimiter and head.lstrip()[0] not in "@%"):
         return read_bibtex(text)

@@ -38,7 +38,7 @@ def read_json(text: str, columns: Mapping[str, str]) -> Records:
 
 def _read_lines(text: str, finder: "_Finder") -> Records:
     for number, match in enumerate(_LINE.finditer(text), 1):
-        if line := match[0].strip().removesuffix(","):
+        if (line := match[0].strip().removesuffix(",")) and not line.startswith(("#", "//")):
             try:
                 value = _DECODER.decode(line)
                 _check_depth(value)
@@ -80,9 +80,9 @@ def _salvage(text: str, position: int, fault: ValueError, finder: "_Finder") -> 
             if finder.holds(value, finder.abstracts | finder.prose) or "title" in flattened(value):
                 yield from finder.records(value)
     places = {getattr(error, "pos", 0): error for error in faults}
-    for error in places.values():
-        place = f"line {getattr(error, 'lineno', 1)}, column {getattr(error, 'colno', 1)}"
-        yield Skipped(place, _invalid(error))
+    for fault in places.values():
+        place = f"line {getattr(fault, 'lineno', 1)}, column {getattr(fault, 'colno', 1)}"
+        yield Skipped(place, _invalid(fault))
     if len(faults) == _MOST_FAULTS:
         yield Skipped(place, "too many faults; nothing after this point was read")
 
@@ -99,7 +99,7 @@ def _record(place: str, item: Any) -> Record | Skipped:
 
 def _check_depth(value: Any) -> None:
     level = [value]
-    for _ in range(limits.NESTING + 1):
+    for _ in range(limits.NESTING):
         level = [inner for outer in level for inner in _parts(outer) if isinstance(inner, _NESTED)]
         if not level:
             return
@@ -138,11 +138,17 @@ class _Finder:
         """The records under a wrapper such as `{"results": [...]}`, or keyed by their ids."""
         is_paper = "title" in fields or not self.prose.isdisjoint(fields)
         wanted = self.abstracts if is_paper else self.abstracts | self.prose | {"title"}
-        holders = [part for part in value.values() if self.holds(part, wanted)]
+        holders = [
+            part for part in value.values() if self.holds(part, wanted) or self._is_feed(part)
+        ]
         for holder in holders:
             yield from self.records(holder)
         if not holders:
             yield value
+
+    def _is_feed(self, value: Any) -> bool:
+        first = value[0] if isinstance(value, list) and value else None
+        return isinstance(first, dict) and "title" in first and not self.prose.isdisjoint(first)
 
     def _is_by_column(self, fields: dict[str, Any]) -> bool:
         """Whether this is a table as pandas saves it: `{"title": {"0": ...}, "abstract": ...}`."""

@@ -45,7 +45,7 @@ def _read_xml(text: str) -> Records:
             if event == "start":
                 element.tag = element.tag.rpartition("}")[2].lower()
                 record = element if record is None and element.tag in _RECORDS else record
-            elif element is record:
+            elif record is not None and element is record:
                 number += 1
                 yield Record(f"record {number}", _fields(element))
                 element.clear()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median_high
 from typing import Literal
 
 from rag.readers.fields import field_named, plain_name
@@ -10,9 +11,10 @@ from rag.text.clean import clean
 
 _WIDEST_WRAP = 200
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_RULE = re.compile(r"([-=*_~\\#] ?)\1{2,}[-=*_~]?|\\\\|```\w*")
+_RULE = re.compile(r"([-=*_~\\#] ?)\1{2,}[-=*_~]?|\\\\(?: \(.*\))?|```\w*")
 _LABEL = re.compile(r"(?:[-*+•]\s+|\[?\d+[.)\]]\s*)?[*_]*([^:：*_]{1,30})[*_]*\s*[:：][*_]*\s*(.*)")
 _NUMBERED = re.compile(r"(?:\[\d+\]|\d{1,4}[.)、]|[-*+•])\s")
+_QUOTED_BIBTEX = re.compile(r"```\w*\n\s*@\w+\{(?:[^`]|`(?!``)){0,5000}```")
 _TAGS = re.compile(r"</?(?:details|summary|br|p|div|b|strong)\s*/?>|^(?:>\s?)+")
 _OTHER_LABELS = re.compile(
     r"(?:author|index)?keywords?|indexterms|comments?|subjects?|categories|tldr|tags?|pmc?id|id"
@@ -20,8 +22,8 @@ _OTHER_LABELS = re.compile(
     r"|publisher|pages|volume|issue|is[sb]n|language|source|notes?|journalref|primaryarea|ratings?"
     r"|conflictofintereststatement|publicationstage|openaccess|关键词"
 )
+_BILINGUAL = re.compile(r"[A-Za-z]+-(?:[\u4e00-\u9fff]+|DOI)")  # CNKI
 _PARTICLES = re.compile(r"and|van|von|de[lnr]?|d[aiu]|l[ae]|dos|et|al\.?|&")
-_JOINING_WORD = re.compile(r"\b(?:for|of|in|on|with|via|the|to|from|an?|is|are)\b(?!\.)")
 
 
 @dataclass
@@ -34,14 +36,37 @@ class Paragraph:
     level: int = 0
 
 
+Block = list[tuple[int, str]]  # numbered lines with no blank one between them
+
+
 def paragraphs(text: str) -> Iterator[Paragraph]:
-    block: list[tuple[int, str]] = []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
+    text = _QUOTED_BIBTEX.sub(lambda match: "\n" * match[0].count("\n"), text)
+    blocks: list[Block] = [[]]
+    for number, line in enumerate(text.split("\n"), 1):
         if line := _TAGS.sub("", line.strip()).strip():
-            block.append((number, line))
-        elif block:
-            yield from _joined(block)
-            block = []
+            row = re.fullmatch(r"([^\t]{15,250})\t+([^\t]{200,})", line)  # title, tab, abstract
+            blocks[-1] += [(number, cell) for cell in (row.groups() if row else [line])]
+        elif blocks[-1]:
+            blocks.append([])
+    widths = [_wrap_width(block) for block in blocks]
+    known = [width for width in widths if width]
+    widest = max((width_of(line) for block in blocks for _, line in block), default=0)
+    usual = median_high(known) if known else (widest if widest <= _WIDEST_WRAP else None)
+    for block, width in zip(blocks, widths, strict=True):
+        yield from _joined(block, width or usual)
+
+
+def _wrap_width(block: Block) -> int | None:
+    """The width that the block was wrapped to, if most of its lines are about equally long."""
+    widths = sorted(width_of(line) for _, line in block)
+    if len(widths) < 4:
+        return None
+    typical = widths[len(widths) * 3 // 4 - 1]
+    if not 30 < typical <= _WIDEST_WRAP or widths[len(widths) // 2 - 1] < 0.7 * typical:
+        return None
+    if widths[-1] > 2 * _WIDEST_WRAP and len(widths) < 10:  # short fields over one long line
+        return None
+    return max(width for width in widths if width <= 1.12 * typical)
 
 
 def width_of(text: str) -> int:
@@ -60,16 +85,14 @@ def is_names(text: str) -> bool:
     words = [name.split() for name in names if name.strip()]
     if re.fullmatch(r"(?:[\u4e00-\u9fff]{2,3}(?:[,;，、 ]+|$))+", text):
         return True
-    return (
-        bool(words)
-        and not re.search(r"[:?]", text)
-        and all(len(name) <= 5 for name in words)
-        and all(word[0].isupper() or _PARTICLES.fullmatch(word) for name in words for word in name)
+    odd = sum(
+        len(name) > 5 or not all(word[0].isupper() or _PARTICLES.fullmatch(word) for word in name)
+        for name in words
     )
+    return bool(words) and odd <= len(words) // 6 and not re.search(r"[:?]", text)
 
 
-def _joined(block: list[tuple[int, str]]) -> Iterator[Paragraph]:
-    width = max((width_of(line) for _, line in block if "://" not in line), default=0)
+def _joined(block: Block, width: int | None) -> Iterator[Paragraph]:
     found: list[Paragraph] = []
     lines: list[list[str]] = []
     for number, line in block:
@@ -77,9 +100,9 @@ def _joined(block: list[tuple[int, str]]) -> Iterator[Paragraph]:
         last = found[-1] if found else None
         if last and paragraph.kind == "rule" and line[0] in "=-" and _is_underlined(found, lines):
             last.kind, last.level = "heading", 1 if line[0] == "=" else 2
-        elif last and paragraph.kind == "text" and _runs_on(last, lines[-1], line, width):
-            lines[-1].append(line)
-        elif last and _is_wrapped_prose(last, lines[-1], paragraph, line):
+        elif (last and paragraph.kind == "text" and _runs_on(last, lines[-1], line, width)) or (
+            last and _is_wrapped_prose(last, lines[-1], paragraph, line)
+        ):
             lines[-1].append(line)
         else:
             found.append(paragraph)
@@ -93,7 +116,7 @@ def _joined(block: list[tuple[int, str]]) -> Iterator[Paragraph]:
 
 
 def _is_underlined(found: list[Paragraph], lines: list[list[str]]) -> bool:
-    return len(found) == len(lines[0]) == 1 and found[0].kind == "text" and lines[0][0][-1] != "."
+    return len(found) == len(lines[0]) == 1 and found[0].kind == "text" and len(lines[0][0]) < 200
 
 
 def _is_wrapped_prose(last: Paragraph, lines: list[str], this: Paragraph, line: str) -> bool:
@@ -114,7 +137,7 @@ def _classified(number: int, block: int, line: str) -> Paragraph:
         name = plain_name(label[1]).rstrip("0123456789")
         field = field_named(name) if len(name) > 2 or not name.isascii() else None
         field = "abstract" if field == "prose" else field
-        if field or _OTHER_LABELS.fullmatch(name):
+        if field or _OTHER_LABELS.fullmatch(name) or _BILINGUAL.fullmatch(label[1]):
             return Paragraph(number, block, "field", label[2], field or "other")
     if heading:
         if plain_name(words[:50]) in ("authors", "author"):
@@ -123,26 +146,41 @@ def _classified(number: int, block: int, line: str) -> Paragraph:
     return Paragraph(number, block, "text", line)
 
 
-def _runs_on(last: Paragraph, lines: list[str], line: str, width: int) -> bool:
+def _first_word(line: str) -> str:
+    return line[0] if "\u3000" <= line[0] <= "\u9fff" else line.split(maxsplit=1)[0]
+
+
+def _runs_on(last: Paragraph, lines: list[str], line: str, width: int | None) -> bool:
     """Whether the line carries on the paragraph before it."""
     previous = lines[-1]
     if last.kind in ("heading", "rule") or (last.kind == "field" and not last.text):
         return False
-    if last.field in ("url", "doi", "year", "date", "arxiv_id"):
-        return False
-    if re.fullmatch(r"\S+://\S+", line) and previous[-1] in ".!?":
+    if last.field in ("url", "doi", "year", "date", "arxiv_id") or line.startswith(
+        ("- **", "* **")
+    ):
         return False
     if previous.endswith("**") and lines[0].lstrip("0123456789.-) ").startswith("**"):
         return False
-    if re.match(r"[a-z]+\b(?!://)", line) or (previous[-1] == "," and width <= _WIDEST_WRAP):
+    if re.match(r"[a-z]+\b(?!://)", line):
         return True
-    if width > _WIDEST_WRAP or (_NUMBERED.match(line) and _NUMBERED.match(lines[0])):
+    if width is None or width_of(line) > 2 * _WIDEST_WRAP:
         return False
-    full = width_of(previous) + 1 + width_of(line.split()[0]) > max(0.85 * width, 35)
-    if full and len(lines) <= 3 and last.field != "abstract":
-        so_far = clean(" ".join(lines))
-        if is_title_case(so_far) and not is_title_case(line) and len(line) > 0.7 * width:
-            return False  # a title or a list of names that happens to fill its line
-        if "," in line and is_names(line) and _JOINING_WORD.search(so_far) and so_far[-1] != ".":
+    if _NUMBERED.match(line) and _NUMBERED.match(lines[0]):
+        number, opening = (re.sub(r"\d+", "", text.split()[0]) for text in (line, lines[0]))
+        if number == opening and (len(lines) == 1 or previous[-1] in ".!?。"):
             return False
-    return full
+    reach = width_of(previous) + 1 + width_of(_first_word(line))
+    if last.kind == "field" or len(lines) > 3 or previous[-1] == ",":
+        return reach > 0.85 * width or previous[-1] == ","
+    so_far = clean(" ".join(lines))
+    if _are_several_names(line) and not _are_several_names(so_far) and len(so_far) < 250:
+        return False
+    if is_title_case(so_far):  # a title, or names, may happen to fill its line
+        opens_prose = not is_title_case(line) and width_of(line) > 0.7 * width and line[0].isupper()
+        full = reach > (0.85 * width if _are_several_names(so_far) else width - 3)
+        return full and not opens_prose and "://" not in line
+    return reach > 0.85 * width
+
+
+def _are_several_names(text: str) -> bool:
+    return is_names(text) and bool(re.match(r"[^,]+ [^,]+, [^,]+ ", text))

@@ -27,6 +27,10 @@ _AFTER = re.compile(
     r"|(?i:key ?words?|index terms|ccs concepts|acm reference|categories and subject|pacs|jel "
     r"|msc ?\d*:|(?:\d+ )?mathematics subject|additional key words)|Contents$|DOI:|©|关 ?键 ?词"
 )
+_SECTION = re.compile(r"(?i:background|objectives?|methods?|results|findings|conclusions?)\b")
+_COMPOUND = re.compile(
+    r"(?i)^(?:non|self|cross|well)-|-(?:based|driven|aware|free|level|specific|dimensional|scale)$"
+)
 _ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "ˇ": "\u030c", "˜": "\u0303"}
 
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -159,9 +163,9 @@ def _under_heading(lines: list[_Line]) -> list[_Line]:
                     if line is not heading
                     and -2 <= line.top - heading.top < 6 * heading.size
                     and line.right > heading.left
-                    and (line.left < heading.right or line.top - heading.top < 3)
                 ]
-                body = _column(lines, min(near, key=lambda line: line.top)) if near else []
+                under = [line for line in near if line.left < heading.right]
+                body = _column(lines, min(under or near, key=lambda line: line.top)) if near else []
             if sum(len(line.text) for line in body) > 60:
                 return body
     return []
@@ -202,16 +206,13 @@ def _column(lines: list[_Line], first: _Line) -> list[_Line]:
         apart = leading and gap > 1.3 * leading
         if _AFTER.match(line.text) or gap > (2.1 * leading or 3 * last.size):
             break
-        if finished and (resized or line.left < left - 2 * last.size or (apart and subheading)):
-            if not _SECTION.match(line.text):
-                break
+        changed = resized or line.left < left - 2 * last.size or (apart and subheading)
+        if finished and changed and not _SECTION.match(line.text):
+            break
         leading = leading or max(gap, last.size)
         left, right = min(left, line.left), max(right, line.right)
         body.append(line)
     return body
-
-
-_SECTION = re.compile(r"(?i:background|objectives?|methods?|results|findings|conclusions?)\b")
 
 
 def _title(lines: list[_Line], body_size: float) -> list[_Line]:
@@ -236,9 +237,14 @@ def _joined(lines: list[_Line], words: str) -> str:
         first, second = match[1], match[2]
         if f"{first}{second}".lower() in words.lower():
             return first + second
-        compound = "-" in first or not second[0].islower() and not first.isupper()
+        compound = "-" in first or not (second[0].islower() or first.isupper())
         elsewhere = f"{first}-{second}".lower() in words.lower()
-        return f"{first}-{second}" if compound or elsewhere else first + second
+        both_words = min(len(first), len(second)) > 3 and all(
+            re.search(rf"(?<!- )\b{re.escape(half)}\b(?!- )", words, re.I)
+            for half in (first, second)
+        )
+        keep = compound or elsewhere or both_words or _COMPOUND.search(f"{first}-{second}")
+        return f"{first}-{second}" if keep else first + second
 
     text = re.sub(r"([\w-]+)-\n(\w+)", mended, "\n".join(line.text for line in lines))
     return re.sub(r"(?<=[\u3000-\u9fff，])\n", "", text).replace("\n", " ").rstrip("∗*†‡ ")

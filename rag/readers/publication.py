@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import unquote
 
@@ -29,7 +29,9 @@ def year_in(value: Any) -> int | None:
     text = unicodedata.normalize("NFKC", str(value)).strip()
     if re.fullmatch(r"1\d{9}(?:\d{3})?", text):  # Unix time, in seconds or milliseconds
         return datetime.fromtimestamp(int(text[:10]), UTC).year
-    if match := _YEAR.search(text):
+    if re.fullmatch(r"[2-5]\d{4}(?:\.\d+)?", text):  # a spreadsheet's count of days
+        return (datetime(1899, 12, 30) + timedelta(float(text))).year
+    if match := _YEAR.search(re.sub(r"^([12])[,. ](\d{3})$", r"\1\2", text)):
         return int(match[1])
     if match := _SHORT_YEAR.fullmatch(text):
         return datetime.strptime(match[1], "%y").year

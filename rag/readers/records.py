@@ -24,7 +24,8 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(
-    r"^(?:(?i:abstract)\s*[:.—–]\s*|(?:ABSTRACT|Abstract)\s+(?=[A-Z][a-z]* [a-z])|摘\s*要\s*[:：]\s*)"
+    r"^(?:(?i:abstract)\s*[:.—–]\s*|(?:ABSTRACT|Abstract)\s+(?=[A-Z][a-z]* [a-z])"
+    r"|摘\s*要\s*[:：]\s*)"
 )
 _COPYRIGHT = re.compile(
     r"(?<=[.!?)])\s*(?:(?:Crown )?Copyright:? )?(?:©|\([Cc]\) (?=(?:19|20)\d\d\b)).{0,200}$"

@@ -23,13 +23,13 @@ _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 def delimiter_of(head: str, columns: Mapping[str, str]) -> str | None:
     """The character between cells, if the text is a table."""
     lines = [line for line in head.split("\n") if line.strip()][:_HEADER_WITHIN]
+    after_prose = False
     for line in lines:
         scores = {mark: _header_score(_cells(line, mark), columns) for mark in _DELIMITERS}
         best = max(scores, key=scores.__getitem__)
-        if scores[best] and len(_cells(line, best)) > 1:
+        if scores[best] > 2 * after_prose and len(_cells(line, best)) > 1:
             return best
-        if len(line) > 300:  # prose has begun
-            break
+        after_prose = after_prose or len(line) > 300  # from here on, only a plain header counts
     if len(lines) > 1 and _abstract_in([lines[0].strip('" ')], columns) and ":" not in lines[0]:
         return "\t" if "\n\n" not in head.strip() and len(lines[1]) > 130 else None
     for mark in _DELIMITERS:  # a table whose columns have names that we do not know
@@ -69,7 +69,7 @@ def _sheets(data: bytes) -> dict[str, list[Row]]:
                     "Unpack it, or save it as text."
                 )
             for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # often stated wrongly
+                sheet.reset_dimensions()  # often stated wrongly
                 sheets[sheet.title] = [
                     (f"sheet {sheet.title}, row {number}", [_text(cell) for cell in cells])
                     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1)
@@ -120,7 +120,9 @@ def _header_score(cells: Sequence[str], columns: Mapping[str, str]) -> int:
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     lines = text.split("\n")
     # Web of Science and Markdown quote nothing, so a quotation mark there is part of the text.
-    unquoted = text.startswith("PT\t") or (delimiter == "|" and "--|" in text.replace(" ", ""))
+    unquoted = text[:9].lstrip().startswith("PT\t") or (
+        delimiter == "|" and "--|" in text.replace(" ", "")
+    )
     at, width = 0, 0
     while at < len(lines):
         place, line = f"line {at + 1}", lines[at]

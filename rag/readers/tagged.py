@@ -26,7 +26,7 @@ def _lines(pattern: str) -> re.Pattern[str]:
 
 _RIS = Dialect(
     _lines(r"^ *(?:TY|ER)[ \t\xa0]{1,3}-(?:\s|$)"),
-    re.compile(r" ?([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  -))[ \t\xa0]{1,3}-(?:\s(.*)|$)"),
+    re.compile(r" ?([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  -))[ \t\xa0]{1,3}[-–—](?:\s(.*)|$)"),
     ("ty",),
     {"af": "", "cn": "", "so": "", "ta": "", "dp": "", "di": "doi", "l3": "lid"},
 )

@@ -68,6 +68,8 @@ def _is_formula(body: str, following: str) -> bool:
         return False
     if body[0].isdigit() and (following.isdigit() or body[-1].isspace()) and not _TEX.search(body):
         return False
+    if body[0].isdigit() and body[-1].isdigit() and re.search(r" (?:or|to|and) ", body):
+        return bool(_TEX.search(body))
     bare = _NOT_PROSE.sub("", body)
     if body[0].isspace() or body[-1].isspace() or following.isdigit():
         return not _WORD.search(bare) or bool(_TEX.search(body) and len(_WORD.findall(bare)) < 2)
@@ -75,7 +77,7 @@ def _is_formula(body: str, following: str) -> bool:
 
 
 def _typed(body: str) -> str:
-    body = _STYLE.sub("{}", body)
+    body = _STYLE.sub(_unstyled, body)
     for _ in range(3):  # once for each level of nesting
         body = _FRACTION.sub(lambda m: f"{_unit(m[1] or m[2])}/{_unit(m[3] or m[4])}", body)
         body = _ROOT.sub(lambda m: rf"\sqrt({m[1] or m[2] or ''})", body)
@@ -85,6 +87,11 @@ def _typed(body: str) -> str:
     body = _COMMAND.sub(lambda m: _TYPED.get(m[1], m[1]), body)
     body = body.translate({ord("{"): None, ord("}"): None, 2: "{", 3: "}"})
     return " ".join(body.split())
+
+
+def _unstyled(match: re.Match[str]) -> str:
+    """Nothing, or an empty group where a command before it would run into the letters after."""
+    return "" if match.string[match.start() - 1 : match.start()] in "{_^" else "{}"
 
 
 def _keep_apart(match: re.Match[str]) -> str:

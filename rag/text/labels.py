@@ -17,22 +17,36 @@ _NAME = (
     rf"(?: (?:(?:of|for|and|with|from|via|to|in) )?{_CAPITALISED}){{0,7}})"
 )
 _SHORT = r"(?: \((?P<short>[\w+-]*[A-Z][\w+-]*)\))?"
-_OFFER = r"(?:introduce|propose|present|develop|instantiate|release|design|build|create|construct)"
-_WE_OFFER = rf"\b(?:[Ww]e|[Tt]his \w+)(?: [^.;]{{0,120}}?and)?(?: \w+)? {_OFFER}[sd]?\b"
-_KIND = r"(?:method|approach|framework|model|algorithm|system|benchmark|dataset|construction)"
+_OFFER = (
+    r"(?:introduce|propose|present|develop|instantiate|release|design|build|create|construct"
+    r"|describe|publish|devise)"
+)
+_WE_OFFER = (
+    rf"\b(?:[Ww]e|[Tt]his \w+|[Oo]ur work)(?: [^.;]{{0,120}}? (?:and|to))?(?: \w+)? {_OFFER}[sd]?\b"
+)
+_KIND = (
+    r"(?:method|approach|framework|model|algorithm|system|benchmark|dataset|construction|toolbox"
+    r"|suite|architecture|library|pipeline|technique|strategy|corpus|toolkit)"
+)
+_BRAND = r"(?P<name>(?=[\w+-]*[A-Z][\w+-]*[A-Z])[\w+]+(?:-[\w+]+)*)"  # two capitals: ReefNet
 _NAMINGS = [
     re.compile(pattern)
     for pattern in (
-        rf"{_WE_OFFER} (?:the )?[“\"]?{_NAME}[”\"]?{_SHORT}(?![\w-])(?P<rest>(?: [a-z]+)?)",
+        rf"{_WE_OFFER} (?:the )?[“‘\"]?{_NAME}[”’\"]?{_SHORT}(?![\w-])(?P<rest>(?: [a-z]+)?)",
         rf"{_WE_OFFER} (?:an? |the )?(?:novel |new )?(?P<name>(?:[\w-]+ ){{0,5}}[\w-]+)"
         r" \((?P<short>[\w+-]*[A-Z][\w+-]*[A-Z][\w+-]*)\)",
-        rf"\b(?:[Ww]e|[Oo]ur|[Tt]his)\b[^.]{{0,200}}?(?<!so-)(?<!so )\b(?:called|named|dubbed|termed|coined)"
-        rf"(?: as)? (?:the )?[“\"]?{_NAME}[”\"]?{_SHORT}",
+        rf"\b(?:[Ww]e|[Oo]ur|[Tt]his)\b[^.]{{0,200}}?(?<!so-)(?<!so )"
+        r"\b(?:called|named|dubbed|termed|coined)"
+        rf"(?: as)? (?:the )?[“‘\"]?{_NAME}[”’\"]?{_SHORT}",
         rf"\b[Ww]e (?:call|name|term|dub|refer to) (?:(?:this|it|the|our)(?: [a-z-]+){{0,3}}? )?"
-        rf"[“\"]?{_NAME}[”\"]?{_SHORT}",
+        rf"[“‘\"]?{_NAME}[”’\"]?{_SHORT}",
         rf"\b(?:[Oo]ur|[Aa] (?:novel|new)) (?:[a-z-]+ )?{_KIND},? {_NAME}{_SHORT}(?=[, ])",
         rf"\b[Ww]e propose (?:[a-z]+ ){{0,3}}[a-z]+: {_NAME}{_SHORT}",
-        rf"{_NAME}{_SHORT}(?: {_KIND})? is (?:introduced|proposed|presented)\b",
+        rf"(?<![\w+.–-]){_NAME}{_SHORT}(?: {_KIND})? is (?:introduced|proposed|presented)\b",
+        rf"{_WE_OFFER} an? (?:(?!(?:of|for|on|to|with|the) )[\w-]+,? ){{0,9}}{_KIND},? "
+        rf"{_NAME}{_SHORT}(?=[,.]| (?:to|that|which|for) )",
+        rf"\b[Ww]e \w+ (?:this|these)(?: \w+)? (?:with|through) {_NAME}{_SHORT}, an? ",
+        rf"^{_BRAND}{_SHORT} is an? (?:new|novel) ",
         rf"\b[Ww]e formali[sz]e [^.]{{0,80}} as the {_NAME}{_SHORT}",
     )
 ]
@@ -45,18 +59,22 @@ _TOPIC = re.compile(
     r"(?:stud(?:y|ie)|investigate|explore|examine|analy[sz]e|consider|address|revisit|evaluate"
     r"|compare|characteri[sz]e|derive|establish|develop|propose|introduce|present|conduct|describe"
     r"|formali[sz]e|review|survey|trace|focus on|report|perform|identify|provide)[sd]? "
-    r"(?!th(?:is|at|ese|em)\b|such\b|it\b|an? (?:\w+ )?(?:approach|question):)"
+    r"(?!th(?:is|at|ese|em)\b|such\b|it\b|to\b|an? (?:\w+ )?(?:approach|question):)"
     r"(?:the (?:problem|task) of )?(?:an? |the )?(?:first )?(?:novel |new )?"
     r"(?:(?:approach|framework|method) (?:for|to) (?=\w+ing |\w+ly ))?(.+)"
 )
 _FINDING = re.compile(r"\b[Ww]e (?:\w+ ){1,2}that (?!th(?:is|ese)\b)(?:an? |the )?(.+)")
 _CLAUSE_END = re.compile(
     r"[;:?!。，；？！—]|[,.](?: |$)| \(| (?:which|where|while|whereas|yet) | by \w+ing\b"
-    r"| and (?:show|prove|obtain|derive|find|apply|demonstrate|characteri[sz]e|\w+ (?:them|it))\b"
+    r"| and (?:show|prove|obtain|propose|present|introduce|"
+    r"derive|find|apply|demonstrate|characteri[sz]e|\w+ (?:them|it))\b"
 )
+_COUNTED = re.compile(r"(?:two|three|four|five|several|some|many|\w+ (?:number|percentage) of)\b")
 _LEAD_IN = re.compile(
     r"(?:(?:Over|In|With|Despite|While|Although|As|Given|Since|During|For|To|Recently|However)\b"
-    r"[^,]{0,100}, |(?i:background|objectives?|purpose|introduction|aims?): )?(?:(?i:an?|the) )?"
+    r"[^,]{0,100}, |(?i:background|objectives?|purpose|introduction|aims?): )?"
+    r"(?:(?:Prior|Previous|Recent|Existing) (?:work|research|studies) (?:on|in) )?"
+    r"(?:[^,]{0,60} (?:shown?|established|suggests?|found) that )?(?:(?i:an?|the) )?"
 )
 _JOINT = re.compile(
     r"(?:an?|the|of|for|in|on|to|by|with|and|or|that|as|at|from|via|under|using|through|into|is"
@@ -80,17 +98,19 @@ def derive_label(abstract: str) -> str:
     parts = sentences(text)
     if not parts:
         return ""
-    stated = [_opening(m[1]) for find in (_TOPIC, _FINDING) for m in map(find.search, parts) if m]
     opening = _opening(_LEAD_IN.sub("", parts[0], count=1)) or _opening(parts[0])
-    labels = [label for label in stated if label.count(" ") > 1][:4]
-    # Each later choice must be clearly nearer to what the abstract keeps talking about.
-    choices = list(enumerate([*labels, opening or parts[0][:_MOST_CHARACTERS]]))
+    # What the paper says that it studies is the best guide, then what it finds, then its opening.
+    choices = {opening or parts[0][:_MOST_CHARACTERS]: 0.5}
+    for pattern, trust in ((_FINDING, 0.45), (_TOPIC, 1.0)):
+        stated = (_opening(match[1]) for match in map(pattern.search, parts) if match)
+        for rank, label in enumerate(label for label in stated if label.count(" ") > 1):
+            choices[label] = trust * 0.75**rank * (0.3 if _COUNTED.match(label) else 1)
     counts = Counter(terms(text))
-    _, label = max(choices, key=lambda pair: _centrality(pair[1], counts) * 0.75 ** pair[0])
-    return _capitalised(label)
+    return _capitalised(max(choices, key=lambda label: choices[label] * _centrality(label, counts)))
 
 
 def _centrality(label: str, counts: Counter[str]) -> float:
+    """How much the abstract keeps coming back to the label's words."""
     return 1 + sum(math.log(counts[term] or 1) for term in set(terms(label)))
 
 
@@ -102,7 +122,7 @@ def _namings(text: str) -> list[tuple[str, str]]:
             rest = match.groupdict().get("rest", "").strip()
             if rest and not short and not _JOINT.match(rest) and not re.match(_KIND, rest):
                 # The name runs on in small letters (`Lanczos Gaussian sampler`), or is no name.
-                if text[match.end() : match.end() + 1] != ",":
+                if not text.startswith((",", " as a"), match.end()):
                     continue
                 name = f"{name} {rest}"
             if short and name[0].islower():

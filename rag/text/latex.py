@@ -31,7 +31,7 @@ _LINK = re.compile(rf"\\href\s*{_GROUP}\s*{_GROUP}")
 _LAYOUT = re.compile(rf"\\(?:(?:text)?color|[vh]space\*?|label|begin|end)\s*{_GROUP}")
 _WITH_ARGUMENT = re.compile(rf"\\([A-Za-z]+)\*?(?:\[[^\[\]]{{0,80}}\]){{0,2}}{_GROUP}")
 _BARE = re.compile(r"\{\\([A-Za-z]+)\}|\\([A-Za-z]+)( ?)")
-_ESCAPED = re.compile(r"\\([%&#_$ ,;:!/@{}\\-])")
+_ESCAPED = re.compile(r"\\([%&#_$ ,;:!/@{}<>*“”\\-]|~(?=\d))")
 _ESCAPES = {**dict.fromkeys(",;:\\", " "), **dict.fromkeys("!/@-", "")}
 _WORDS = {
     **{"eg": "e.g.", "ie": "i.e.", "etal": "et al.", "etc": "etc.", "vs": "vs.", "wrt": "w.r.t."},
@@ -39,7 +39,7 @@ _WORDS = {
     **{"LaTeX": "LaTeX", "TeX": "TeX", "textasciitilde": "~", "sim": "~", "textasciicircum": "^"},
     **{"textless": "<", "textgreater": ">", "textbar": "|", "textunderscore": "_"},
     **{"textquotesingle": "'", "textquotedbl": '"', "textdollar": "$", "textbackslash": "\\"},
-    **{"textbraceleft": "{", "textbraceright": "}"},
+    **{"textbraceleft": "{", "textbraceright": "}", "degree": "°"},
 }
 _GLOSSARY = re.compile(r"(?i:gls|acr?(?:short|long|full|[slf])?)(pl?)?")
 
@@ -90,6 +90,8 @@ def _bare(match: re.Match[str]) -> str:
     if symbol := _symbol(name):
         is_letter = len(name) <= 2 and symbol.isalpha() and symbol < "\u0370"
         return symbol + ("" if is_letter else space)
+    if glued := re.match(r"((?:left)?rightarrow|to|times)([A-Z]\w+|(?<=arrow)\w+)", name):
+        return _symbol(glued[1]) + glued[2] + space
     before = match.string[match.start() - 1 : match.start()]
     if re.match("n[A-Z][a-z]", name):  # a line break that was escaped twice
         return f" {name[1:]}{space}"

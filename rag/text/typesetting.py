@@ -91,7 +91,7 @@ def _if_unicode(signs: str, otherwise: str) -> str:
 def _printed(sign: str) -> str:
     if sign in _PRINTED:
         return _PRINTED[sign]
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     if not (base.isascii() and base.isalpha()):
         return ""
     if len(marks) == 1 and marks[0] in _ACCENT_COMMANDS:
