@@ -1,15 +1,16 @@
 """Child processes, with their wall time and peak memory."""
 
-import os
+import json
 import subprocess
 import sys
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile
 
 from rag.errors import RagError
+
+_MEASURE = Path(__file__).with_name("measure_script.py")
 
 
 @dataclass(frozen=True)
@@ -31,39 +32,29 @@ class Program:
     folder: Path
 
     def run(self, *arguments: str | Path) -> Finished:
-        # Files, since nobody drains a pipe while wait4 blocks.
-        with TemporaryFile() as output, TemporaryFile() as errors:
-            started = time.perf_counter()
-            process = self.start(*arguments, output=output.fileno(), errors=errors.fileno())
-            try:
-                _, status, usage = os.wait4(process.pid, 0)
-            except BaseException:
-                process.kill()
-                process.wait()
-                raise
-            seconds = time.perf_counter() - started
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                errors.seek(0)
-                said = errors.read().decode(errors="replace").strip().splitlines()
-                raise ProcessFailed(
-                    f"{self.name} ended with code {process.returncode}: {' '.join(said[-2:])}"
-                )
-            output.seek(0)
-            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-            return Finished(seconds, peak / 1e6, output.read().decode())
+        with NamedTemporaryFile() as report:
+            done = subprocess.run(
+                [sys.executable, "-I", "-S", _MEASURE, report.name, *self.command, *arguments],
+                env=self.environment,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+            )
+            code, seconds, megabytes = (1, 0, 0) if done.returncode else json.load(report)
+        if code:
+            last_words = " ".join(done.stderr.strip().splitlines()[-2:])
+            raise ProcessFailed(f"{self.name} ended with code {code}: {last_words}")
+        return Finished(seconds, megabytes, done.stdout)
 
-    def start(
-        self,
-        *arguments: str | Path,
-        output: int = subprocess.DEVNULL,
-        errors: int = subprocess.DEVNULL,
-    ) -> "subprocess.Popen[bytes]":
+    def start(self, *arguments: str | Path) -> "subprocess.Popen[bytes]":
+        """In the background, unmeasured."""
         return subprocess.Popen(
             [*self.command, *arguments],
             env=self.environment,
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )

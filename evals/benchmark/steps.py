@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -94,14 +95,15 @@ class _Bench:
         library = (self._workload.keep or self._scratch).resolve() / name
         if library.exists():
             raise InputError(f"{library} exists, and an import must start empty. Change --keep.")
-        titles = [paper.title for paper in islice(_papers(corpus), _TITLE_QUESTIONS)]
+        titles = [paper.title for paper in _papers(corpus)]
         if not titles:
             raise InputError(f"{corpus} holds no abstract. Name a file that `rag add` reads.")
         if self._workload.questions:
             given = load_questions(self._workload.questions)
             questions = [q.question for q in given if not q.history and q.kind != "chinese"]
         else:
-            questions = [f"What results does the paper on {title} report?" for title in titles]
+            chosen = random.Random(0).sample(titles, min(len(titles), _TITLE_QUESTIONS))
+            questions = [f"What results does the paper on {title} report?" for title in chosen]
         if not questions:
             raise InputError("No question is in English and free of history. Change --questions.")
         return _Subject(corpus.resolve(), library, questions, figures)
@@ -118,7 +120,7 @@ class _Bench:
         if self._workload.stock_environment:
             folder = self._workload.stock_environment.absolute()
             python, self.figures.stock_versions = prepare_environment(folder, progress)
-            command = [python, "-P", _HERE / "stock_script.py"]
+            command: list[str | Path] = [python, "-P", _HERE / "stock_script.py"]
             online = Program("Stock", command, self._environment | _QUIET, self._scratch)
             online.run("stock-sample", "import", self._texts_for_stock(iter(sample)))
             offline = self._environment | _QUIET | {"HF_HUB_OFFLINE": "1"}

@@ -16,9 +16,9 @@ REQUIREMENTS = (
     "torch==2.13.0",
     "chromadb==1.5.9",
     "llama-index-core==0.14.26",
-    "llama-index-embeddings-huggingface",
-    "llama-index-vector-stores-chroma",
-    "sentence-transformers",
+    "llama-index-embeddings-huggingface==0.9.0",
+    "llama-index-vector-stores-chroma==0.6.0",
+    "sentence-transformers==6.3.0",
 )
 _LIST_PACKAGES = (
     "import importlib.metadata as m, json; "

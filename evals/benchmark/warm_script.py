@@ -8,12 +8,11 @@ import sys
 import time
 
 import rag
-from rag.interface import warm_up
 
 
 def main(folder: str, *questions: str) -> None:
     library = rag.Library(folder)
-    warm_up(library)
+    rag.ask("Which method is proposed?", library=library)  # loads the models and the indexes
     replies = []
     for question in questions:
         started = time.perf_counter()

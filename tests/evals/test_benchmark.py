@@ -36,6 +36,12 @@ def test_a_failed_process_gives_its_last_words_and_no_figure(tmp_path):
         program.run("raise SystemExit('no room')")
 
 
+def test_peak_memory_is_the_childs_own(tmp_path):
+    program = Program("Child", [sys.executable, "-c"], os.environ, tmp_path)
+    ballast = b"x" * 150_000_000
+    assert program.run("pass").megabytes < 100 < program.run(f"b'x' * {len(ballast)}").megabytes
+
+
 def test_ratios_are_given_where_both_sides_were_measured():
     figures = Figures(
         "a machine",
