@@ -79,7 +79,12 @@ class Figure:
     unit: str = ""  # a key of _UNITS, or none
     bound: str = ""  # a key of _BOUNDS, or none
     step: float = 0.0  # what one more in its last digit would add
+    low: float | None = None  # where its range starts: 2 for the 3 of "2-3x"
     idiom: bool = False  # "halves", "twice": seldom meant to the digit
+
+    @property
+    def said(self) -> str:
+        return f"{self.bound} {self.text}".strip()
 
     def follows_from(self, stated: "Figure") -> bool:
         """Whether someone who read `stated` could write this figure."""
@@ -129,6 +134,8 @@ def figures_in(text: str) -> list[Figure]:
         figure = replace(_read(match), bound=_key(_BOUNDS, bound[1]) if bound else "")
         if ranged and not found[-1].unit:  # "2-3x": both ends have the unit
             found[-1] = replace(found[-1], unit=figure.unit)
+        if ranged and text[found[-1].end : figure.start] != " to ":
+            figure = replace(figure, low=found[-1].value)
         found.append(figure)
     return found
 

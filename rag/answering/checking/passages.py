@@ -48,6 +48,25 @@ class Abstract:
         if head and head[1].count(" ") < 3 and head[1] not in self.names:
             self.names.append(head[1])
 
+    def verbatim(self, text: str) -> Premise:
+        """The whole sentences that the text repeats. Part of one could drop a "not"."""
+        wanted = _bare(text)
+        for first, passage in enumerate(self.passages):
+            if wanted and wanted.startswith(_bare(passage.text)):
+                for last in range(first + 1, len(self.passages) + 1):
+                    run = self.passages[first:last]
+                    if wanted == _bare(" ".join(passage.text for passage in run)):
+                        return tuple(run)
+        return ()
+
+    def names_used_by(self, text: str) -> list[str]:
+        return [n for n in self.names if re.search(rf"(?<!\w){re.escape(n)}(?!\w)", text, re.I)]
+
+    def is_main_name(self, name: str) -> bool:
+        """Whether "our method" can be taken to mean it, and not a benchmark named later."""
+        main = self.names[0]
+        return name == main or f"{main} ({name})" in self.text or self.title.startswith(f"{name}:")
+
     def weight(self, found: Collection[str]) -> float:
         """A term that few sentences have says more about which of them is meant."""
         return math.fsum(self._spread[term] ** -0.5 for term in found if term in self._spread)
@@ -74,6 +93,14 @@ def abstract_of(paper: Paper) -> Abstract:
 
 def in_order(passages: Collection[Passage]) -> Premise:
     return tuple(sorted(set(passages), key=lambda passage: passage.start))
+
+
+def share_of(wanted: frozenset[str], found: frozenset[str]) -> float:
+    return len(wanted & found) / len(wanted) if wanted else 0.0
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.casefold().split()).strip('."“”。 ')
 
 
 def _passage(abstract: str, start: int, end: int) -> Passage:
