@@ -11,10 +11,11 @@ _VERBS = """
 address adopt analyse analyze argue build characterize collect conduct consider construct contribute
 create demonstrate derive describe design develop devise establish evaluate examine explore extend
 find formalize formulate give identify introduce investigate offer present propose prove provide
-release report revisit show study suggest tackle use
+release report revisit show study suggest tackle take focus use
 """
 _SINGULAR = {
-    verb: re.sub(r"y$", "ie", re.sub(r"(?<=s[sh])$", "e", verb)) + "s" for verb in _VERBS.split()
+    verb: re.sub(r"y$", "ie", re.sub(r"(?<=s)$|(?<=sh)$", "e", verb)) + "s"
+    for verb in _VERBS.split()
 }
 _PLURAL = {form: verb for verb, singular in _SINGULAR.items() for form in (verb, singular)}
 # Only an opening that limits nothing may be left out: not "For convex losses, we show".
@@ -22,12 +23,13 @@ _OPENING = (
     r"(?:(?:in (?:this|the present|our) (?:paper|work|study|article)|here(?:in)?|therefore|thus|"
     r"hence|consequently|accordingly|specifically|in particular|first(?:ly)?|instead|in response|"
     r"in contrast|for this (?:reason|purpose)),? "
-    r"|(?:to|in order to|towards?|(?:motivated|inspired) by|building (?:up)?on) [^,]+, )*"
+    r"|(?:to|in order to|towards?|(?:motivated|inspired) by|building (?:up)?on"
+    r"|based on th\w+) [^,]+, )*"
 )
 _OWN_STATEMENT = re.compile(
     rf"{_OPENING}(?:we|the authors|(?:this|the|our) (?:paper|work|study|article))"
     rf"(?: (?:also|first|then|further|therefore|thus|here))? (?P<verb>{'|'.join(_PLURAL)})"
-    r"(?P<that> that)? (?!and |or )(?P<rest>.+?)[.:]?",
+    r"(?P<that> that| on)? (?!and |or )(?P<rest>.+?)[.:]?",
     re.IGNORECASE | re.DOTALL,
 )
 _PARTICLE = re.compile(r"(?:van|von|de[nrl]?|d[aiu]|dos|l[ae]|al|bin|te[rn])$", re.IGNORECASE)

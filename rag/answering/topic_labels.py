@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag.answering.compose import short_title
-from rag.answering.phrases import Key, can_name_a_subject, is_vague, mentions, spelled
+from rag.answering.phrases import (
+    Key,
+    can_name_a_subject,
+    is_vague,
+    may_hold_a_verb,
+    mentions,
+    spelled,
+)
 from rag.paper import Paper
 
 Embed = Callable[[list[str]], NDArray[np.float32]]
@@ -35,7 +42,6 @@ class _Usage:
 
     def __init__(self, papers: Sequence[Paper]) -> None:
         self.size = len(papers)
-        self._text = "\n".join(paper.abstract for paper in papers)
         self.papers: defaultdict[Key, set[int]] = defaultdict(set)
         self.titles: Counter[Key] = Counter()
         self._uses: defaultdict[Key, list[tuple[tuple[str, ...], bool, bool]]] = defaultdict(list)
@@ -52,9 +58,11 @@ class _Usage:
         """Unlike "large language" or "neural", which are only ever pieces of something longer."""
         uses = self._uses.get(key, [])
         opens, closes = sum(use[1] for use in uses), sum(use[2] for use in uses)
-        return bool(uses) and opens >= 0.15 * len(uses) and closes >= 0.3 * len(uses)
+        if not uses or (len(self.papers[key]) < 3 and may_hold_a_verb(uses[0][0])):
+            return False
+        return opens >= 0.15 * len(uses) and closes >= 0.3 * len(uses)
 
-    def spelling(self, key: Key) -> str:
+    def spelling(self, key: Key, inside_sentences: Counter[str]) -> str:
         """The commonest form, with only the capitals that are nearly always there."""
         forms = [use[0] for use in self._uses[key]]
         closing = Counter(tuple(map(str.lower, use[0])) for use in self._uses[key] if use[2])
@@ -64,9 +72,9 @@ class _Usage:
         for place, word in enumerate(commonest):
             seen = Counter(form[place] for form in forms if form[place].lower() == word)
             usual = seen.most_common(1)[0][0]
-            only_opens = usual.istitle() and not re.search(f"[a-z,] {re.escape(usual)}", self._text)
-            plain = only_opens or seen[word] > 0.1 * seen.total()
-            words.append(word if plain else usual)
+            is_ordinary = usual.istitle() or usual[1:].islower()
+            is_ordinary &= inside_sentences[usual] <= 2 * inside_sentences[word]
+            words.append(word if is_ordinary else usual)
         return spelled(tuple(words))
 
 
@@ -79,7 +87,10 @@ def label_groups(
     for usage in usages:
         for key, papers in usage.papers.items():
             shares[key] += len(papers) / usage.size
-    candidates = [_candidates(usage, shares) for usage in usages]
+    text = "\n".join(paper.abstract for papers in groups for paper in papers)
+    # Between two small-letter words, only a proper name has a capital.
+    inside_sentences = Counter(re.findall(r"\b[a-z]+,? (?=([\w-]+) [a-z])", text))
+    candidates = [_candidates(usage, shares, inside_sentences) for usage in usages]
     _weigh_by_meaning(candidates, usages, centres, embed)
     labels = [""] * len(groups)
     taken: set[Key] = set()
@@ -93,12 +104,21 @@ def label_groups(
     return labels
 
 
-def _candidates(usage: _Usage, shares: dict[Key, float]) -> list[_Phrase]:
+def _candidates(
+    usage: _Usage, shares: dict[Key, float], inside_sentences: Counter[str]
+) -> list[_Phrase]:
     """Phrases that are common in the group and rare in the others."""
-    usable = [key for key in usage.papers if can_name_a_subject(key) and usage.stands_alone(key)]
-    shared = [key for key in usable if len(usage.papers[key]) > 1]
-    if usage.size > _ONE_PAPER_MAY_NAME and shared:
-        usable = shared
+
+    def used_by(fewest: int) -> list[Key]:
+        for_a_word = min(3, usage.size)  # two papers share a single word by chance
+        keys = (
+            key
+            for key, papers in usage.papers.items()
+            if len(papers) >= (fewest if len(key) > 1 else for_a_word)
+        )
+        return [key for key in keys if can_name_a_subject(key) and usage.stands_alone(key)]
+
+    usable = (usage.size > _ONE_PAPER_MAY_NAME and used_by(2)) or used_by(1)
 
     small = usage.size <= _FEW_PAPERS
 
@@ -110,7 +130,13 @@ def _candidates(usage: _Usage, shares: dict[Key, float]) -> list[_Phrase]:
         return common * math.sqrt(ownership(key)) * _shape(key)
 
     return [
-        _Phrase(key, usage.spelling(key), usage.papers[key], ownership(key), score(key))
+        _Phrase(
+            key,
+            usage.spelling(key, inside_sentences),
+            usage.papers[key],
+            ownership(key),
+            score(key),
+        )
         for key in sorted(usable, key=lambda key: (-score(key), key))[
             : _CANDIDATES * (2 if small else 1)
         ]
@@ -152,8 +178,8 @@ def _choose(phrases: list[_Phrase], size: int) -> list[_Phrase]:
         return [first]
 
     def gain(phrase: _Phrase) -> float:
-        if too_wide:
-            return phrase.score * math.sqrt(phrase.ownership)
+        if too_wide:  # "ReLU networks" adds little to "neural networks"
+            return phrase.score * math.sqrt(phrase.ownership) * (phrase.key[-1] != first.key[-1])
         return phrase.score * len(phrase.papers - first.papers) / len(phrase.papers)
 
     others = [phrase for phrase in phrases if not _same_subject(first.key, phrase.key)]

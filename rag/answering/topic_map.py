@@ -47,7 +47,7 @@ def _arrange(centres: Points, radii: Points) -> Points:
         distance = np.maximum(np.linalg.norm(apart, axis=2), 1e-9)
         overlap = np.maximum(needed - distance, 0)
         places += 0.5 * (apart * (overlap / distance)[:, :, None]).sum(axis=1)
-    return places
+    return np.asarray(places)
 
 
 def _island(vectors: Points, compass: Points) -> Points:

@@ -18,6 +18,7 @@ Message = dict[str, str]
 _CHARACTERS_PER_TOKEN = 8  # generous: this cap is for servers that ignore the token limit
 _REASONING_TOKENS = 4096
 _SMALLEST_WINDOW = 512
+_SMALLEST_TRUNCATION = 1000  # a lower count is a server leaving out what it had cached
 _LONGEST_RETRY_WAIT = 5.0
 
 
@@ -182,8 +183,8 @@ class LLM:
         # Tokenizers agree well enough on ASCII only.
         text = " ".join(message["content"] for message in messages)
         sent = count_tokens(text.encode("ascii", "ignore").decode())
-        if read and _SMALLEST_WINDOW // 2 <= read < sent * 0.8:
-            self.window = min(self.window, max(read, _SMALLEST_WINDOW))
+        if read and _SMALLEST_TRUNCATION <= read < sent * 0.8:
+            self.window = min(self.window, read)
             raise LLMError(
                 f"The LLM at {self.url} read only {read} of about {sent} prompt tokens. Raise the "
                 "server's context size (OLLAMA_CONTEXT_LENGTH for Ollama), or lower RAG_LLM_WINDOW."

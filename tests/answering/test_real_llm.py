@@ -1,4 +1,4 @@
-"""Against a real server: `TEST_LLM_URL=http://127.0.0.1:8080/v1`, and TEST_LLM_MODEL if it cares."""
+"""Against the real server at TEST_LLM_URL, with the model TEST_LLM_MODEL if the server cares."""
 
 import os
 

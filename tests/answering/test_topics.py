@@ -100,6 +100,7 @@ def test_every_starter_paper_is_in_one_topic_with_a_label_of_its_own_words(start
             ["本文研究联邦学习的通信开销。", "联邦学习在医院很有用。", "我们为联邦学习设计算法。"],
             "联邦学习",
         ),
+        (["We study Graph Neural Networks (GNNs) here."] * 3, "graph neural networks"),
         (["$x$", "1 + 1"], "Sums"),
     ],
 )
@@ -107,6 +108,15 @@ def test_a_label_is_a_whole_phrase_as_people_write_it(store, abstracts, label):
     papers = [Paper(title="Sums", abstract=abstract) for abstract in abstracts]
     centre = store.embedder.embed_documents(abstracts).mean(axis=0, keepdims=True)
     assert label_groups([papers], centre, store.embedder.embed_queries) == [label]
+
+
+@pytest.mark.parametrize(
+    "abstract", ["Deep networks memorise noise.", "They confidently memorise label noise."]
+)
+def test_a_label_is_never_a_clause(store, abstract):
+    papers = [Paper(abstract=f"{abstract} This is a study of tides.")]
+    centre = store.embedder.embed_documents([abstract])
+    assert "memorise" not in label_groups([papers], centre, store.embedder.embed_queries)[0]
 
 
 @pytest.mark.parametrize("alike", [False, True])

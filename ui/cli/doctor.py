@@ -19,7 +19,7 @@ State = Literal["ok", "note", "problem"]
 Result = tuple[State, str]
 
 _TRIAL = "The model halves the training time."
-_GREETING_TOKENS = 64
+_GREETING_TOKENS = 256
 
 
 @dataclass(frozen=True)

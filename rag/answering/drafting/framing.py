@@ -51,30 +51,32 @@ _COURTESY = re.compile(
 # A bare yes or no is a claim that no sentence can back; the sentence after it is the answer.
 _PREAMBLE = re.compile(
     rf"(?:(?:yes|no|sure|certainly|unfortunately|(?:i['’]m |i am )?sorry)(?:, but |[,:] | ?[—–] ?)"
-    rf"|(?:answer|a): |{_ATTRIBUTION}, |the (?:abstract|text) (?:states|says|mentions) that )+",
+    rf"|(?:answer|a): |{_ATTRIBUTION}, |the (?:abstract|text) (?:states|says|mentions) that "
+    r"|this means that )+",
     re.IGNORECASE,
 )
-_LINK = re.compile(rf"{_CONNECTIVE}[,:] |this means that ", re.IGNORECASE)
+_LINK = re.compile(rf"{_CONNECTIVE}[,:] ", re.IGNORECASE)
 
 _TELL = (
     r"(?:say|said|(?:stat|mention|specif|report|provid|giv|discuss|describ|indicat|disclos|list|"
     r"answer|detail|explain|nam|identif|tell)(?:e|es|ed|en|s|y|ies|ied)?)\b"
 )
 _NOT = r"(?: not|n['’]t|not)(?: \w+ly)?"
-_TEXTS = rf"(?:the )?(?:\S+ ){{0,2}}?(?:abstracts?|text|context)|{_SOURCES}|the authors"
+_TEXTS = rf"(?:the )?(?:\S+ ){{0,2}}?abstracts?|{_SOURCES}|the authors"
 _SILENCES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:{_TEXTS}|it|they) (?:do|does|did){_NOT} {_TELL}(?P<topic>.*)",
+        rf"(?:{_TEXTS}) (?:do|does|did){_NOT} {_TELL}(?P<topic>.*)",
+        rf"(?:it|they) (?:do|does){_NOT} (?:say|state|mention|specify)\b(?P<topic>.*)",
         rf"(?:{_TEXTS}) (?:do|does){_NOT} (?:contain|include|have|offer)"
         r"(?P<topic> (?:\w+ ){0,2}(?:information|details?|answer)\b.*)",
         rf"(?:none|neither) (?:of )?{_SOURCES} {_TELL}(?P<topic>.*)",
         rf"(?:{_TEXTS}) (?:(?:is|are) silent|(?:says?|gives?|makes?|provides?) no(?:thing)?)\b"
         r"(?P<topic>.*)",
         r"(?:there is )?no (?:\w+ )?(?:information|mention|details?) "
-        r"(?P<topic>(?:is|are|on|about|of|regarding|in)\b.*)",
-        rf"(?P<topic>.*?)\b(?:is|are|was|were){_NOT} (?:stated|mentioned|specified|reported|given|"
-        rf"provided|disclosed)(?: (?:in|by) (?:{_TEXTS}))?\W*$",
+        r"(?P<topic>(?:(?:is|are) (?:given|provided)|on|about|of|regarding|in the abstracts?)\b.*)",
+        rf"(?P<topic>.*?)\b(?:is|are|was|were){_NOT} (?:stated|mentioned|specified|disclosed|"
+        rf"(?:reported|given|provided)(?= in| by))(?: (?:in|by) (?:{_TEXTS}))?\W*$",
         r"not (?:stated|mentioned|specified|reported)\b(?P<topic>.*)",
         rf"i (?:do|can|could|am)(?:{_NOT}|['’]t| unable to)(?P<topic> .*)",
         rf"(?P<topic>.*?)\bcannot be (?:determined|answered) (?:from|with|based on) {_SOURCES}\W*$",

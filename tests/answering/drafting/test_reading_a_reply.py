@@ -122,7 +122,7 @@ def test_a_table_cell_is_said_with_its_row_and_column():
 @pytest.mark.parametrize(
     "reply",
     [
-        "Foo reaches 94.5% vs. 90.1% for Bar et al. on the test. [1] It is quick, e.g. On GPUs [2].",
+        "Foo reaches 94.5% vs. 90.1% for Bar et al. on tests. [1] It is quick, e.g. On GPUs [2].",
         "**Foo is quick. It is also very small indeed, and cheap.** Bar is neither of those [1].",
         "The bound is $n! A + B + C + D + E + F + G + H$ at most. It is tight for every large n.",
         "Foo costs $5 to run. Bar costs $10 to run, which is more.\r\n\r\n- Both are cheap [1, 2].",

@@ -81,7 +81,8 @@ def test_headings_lists_and_connecting_words_keep_their_shape():
     assert shown(draft) == (
         "Here is a summary of the papers:\n\nQuillNet\n\n"
         "- Method: The authors propose a network that transcribes medieval handwriting. [1]\n\n"
-        f"TideCast\n\n1. {FORECASTS}. [2]\n2. In addition, it reduces the forecast error by 31%. [2]"
+        f"TideCast\n\n1. {FORECASTS}. [2]\n"
+        "2. In addition, it reduces the forecast error by 31%. [2]"
     )
     assert not draft.withheld
 
@@ -192,6 +193,20 @@ def test_the_models_own_decline_is_heard(reply):
     draft = final(reply, "How many GPUs did QuillNet use?")
     assert draft.declined
     assert not draft.withheld
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "No information is lost in the scan.",
+        "It does not identify the scribe.",
+        "Long context does not give any gain.",
+        "In training, the labels are not provided.",
+    ],
+)
+def test_a_negative_finding_is_a_claim_and_no_decline(reply):
+    draft = final(reply, "What is QuillNet?")
+    assert (draft.declined, len(draft.withheld)) == (False, 1)
 
 
 def test_silence_on_one_part_of_the_question_is_said_in_the_questions_words():
