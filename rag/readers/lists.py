@@ -8,6 +8,7 @@ from rag.readers.paragraphs import Paragraph, is_names, is_title_case, paragraph
 from rag.readers.publication import venue_and_year
 from rag.readers.records import Record, Records, Skipped
 from rag.text.clean import clean
+from rag.text.formulas import replace_formulas
 from rag.text.sentences import sentences
 
 _SHORTEST_BARE_ABSTRACT = 80  # with no title or label, anything shorter is taken for a note
@@ -16,6 +17,7 @@ _LONGEST_JOINED_ABSTRACT = 3000  # more than this under one heading is several a
 _NUMBER = re.compile(r"^(?:\[\d+\]|\d{1,4}(?:[.)](?!\d)|、)|[-*+•](?= )|(?i:paper) \d+[:.])\s*")
 _COUNTER = re.compile(r"\D{0,10}\d+\W*")  # "Paper 3", above the real title
 _UNKNOWN_LABEL = re.compile(r"[-* ]*[\w ]{1,25}\**[:：]")
+_WORD = re.compile(r"""[("“*]*[^\W\d_][\w'’–-]*[)"”*.,;:?!]*|.*[^\x00-\u2fff].*""")
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(([^()\s]*)\)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LIST_WORDS = re.compile(
@@ -58,6 +60,7 @@ def read_list(text: str) -> Records:
             continue
         if "title" in entry.fields or entry.labelled:
             own = abstracts[0][1] if several else " ".join(part.text for part in entry.prose)
+            own = own if entry.labelled or _is_mostly_words(own) else ""
             yield Record(f"line {entry.line}", _with(context, entry.fields, own))
             for line, abstract in abstracts[1:] if several else ():
                 yield Record(f"line {line}", _with(context, {}, abstract))
@@ -65,12 +68,20 @@ def read_list(text: str) -> Records:
             for line, abstract in abstracts:
                 if width_of(abstract) < _SHORTEST_BARE_ABSTRACT:
                     yield Skipped(f"line {line}", f"too short for an abstract (“{abstract}”)")
+                elif not _is_mostly_words(abstract):
+                    yield Skipped(f"line {line}", "code or data, not an abstract")
                 else:
                     yield Record(f"line {line}", _with(context, entry.fields, abstract))
             if not abstracts:  # `Venue:` and `Year:` lines at the top hold for all that follow
                 context |= {k: v for k, v in entry.fields.items() if k in ("venue", "year")}
         for paragraph in entry.loose:
             yield Skipped(f"line {paragraph.line}", f"not an abstract (“{paragraph.text[:60]}”)")
+
+
+def _is_mostly_words(text: str) -> bool:
+    tokens = replace_formulas(text, lambda _: "formula").split()
+    worded = [token for token in tokens if _WORD.fullmatch(token)]
+    return len(worded) >= len(tokens) / 2 and (len(tokens) > 3 or not text.isascii())
 
 
 def _are_several(entry: _Entry, texts: list[str]) -> bool:

@@ -20,7 +20,9 @@ _PAGE_TAGS = {"journal_title": "journal", "conference_title": "conference", "pub
 def is_markup(head: str) -> bool:
     return bool(
         re.match(
-            r"\s*<(?:\?xml|!doctype|html|head|feed|rss|rdf:|xml|records|pubmed|oai-)", head, re.I
+            r"\s*<(?:\?xml|!doctype|html|head|feed|rss|rdf:|xml|records|pubmed|oai-|svg)",
+            head,
+            re.I,
         )
     )
 

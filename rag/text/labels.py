@@ -104,7 +104,7 @@ def derive_label(abstract: str) -> str:
     for pattern, trust in ((_FINDING, 0.45), (_TOPIC, 1.0)):
         stated = (_opening(match[1]) for match in map(pattern.search, parts) if match)
         for rank, label in enumerate(label for label in stated if label.count(" ") > 1):
-            choices[label] = trust * 0.75**rank * (0.3 if _COUNTED.match(label) else 1)
+            choices[label] = trust * 0.75**rank * (0.15 if _COUNTED.match(label) else 1)
     counts = Counter(terms(text))
     return _capitalised(max(choices, key=lambda label: choices[label] * _centrality(label, counts)))
 

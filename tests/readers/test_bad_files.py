@@ -60,6 +60,8 @@ def test_a_bad_record_is_reported_and_the_rest_goes_in(file, place, reason):
         ("Title,Year\nOne,2020\n", "has no abstracts"),
         (f"{TITLE}\n{TITLE}\n{TITLE}\n", "has no abstracts"),
         ("<html><body>Sign in</body></html>", "web page"),
+        (f'<svg><path d="{"M0 1 L2 3 " * 40}"/></svg>', "has no abstracts"),
+        ("total = f(1, 2) + 3; " * 30, "not an abstract"),
         (bytes(range(256)) * 9, "not text"),
         (gzip.compress(LINE.encode())[:-20], "cut short"),
         (b"%PDF-1.4 and no more", "PDF is damaged"),
