@@ -17,6 +17,7 @@ _PROPOSES = re.compile(
     r"|\b(?:is|are) (?:proposed|introduced|presented)\b|^methods?\b|提出",
     re.IGNORECASE,
 )
+_DEFINES = re.compile(r"\b(?:is|are) (?:an?|the)\b|, an? ")
 _OWN_WORK = re.compile(rf"\b(?:{_AUTHORS}|our|here,)\W|本文|我们", re.IGNORECASE)
 _DIFFICULTY = re.compile(
     r"\b(?:however|yet|but|despite|although|unfortunately|challeng\w+|limit\w+|lack\w*|suffer\w*|"
@@ -49,8 +50,8 @@ def aspect(paper: Paper, which: Aspect) -> Evidence | None:
     if which == "method":
         return None if turn is None else sentences[turn]
     if which == "problem":
-        return _problem(sentences if turn is None else sentences[:turn])
-    return _results(sentences[0 if turn is None else turn + 1 :])
+        return _problem(sentences[:turn] if turn else sentences[1 if turn == 0 else 0 : 3])
+    return _results(sentences[0 if turn is None else turn + 1 :]) or _measured(sentences)
 
 
 def gist(paper: Paper) -> Evidence:
@@ -59,18 +60,18 @@ def gist(paper: Paper) -> Evidence:
 
 
 def _contribution(paper: Paper, sentences: list[Evidence]) -> int | None:
-    names = coined_names(paper.abstract)[:1]
-    tests = [
-        lambda text: _PROPOSES.search(text) and any(name in text for name in names),
-        _PROPOSES.search,
-        lambda text: any(name in text for name in names),
-        _OWN_WORK.search,
-    ]
-    for test in tests:
-        for index, sentence in enumerate(sentences):
-            if test(sentence.quote):  # type: ignore[operator]
-                return index
-    return None
+    names = [*_title_name(paper), *coined_names(paper.abstract)[:1]]
+    named = {i for i, s in enumerate(sentences) if any(name in s.quote for name in names)}
+    proposing = {i for i, s in enumerate(sentences) if _PROPOSES.search(s.quote)}
+    own = {i for i, s in enumerate(sentences) if _OWN_WORK.search(s.quote)}
+    defining = {i for i in named if _DEFINES.search(sentences[i].quote)}
+    choices = (named & proposing, proposing, defining, named, own)
+    return next((min(choice) for choice in choices if choice), None)
+
+
+def _title_name(paper: Paper) -> list[str]:
+    head = re.split(r": | \(", paper.title)[0]
+    return [head] if head and len(head.split()) <= 4 else []
 
 
 def _problem(opening: list[Evidence]) -> Evidence | None:
@@ -78,6 +79,11 @@ def _problem(opening: list[Evidence]) -> Evidence | None:
     if best and _DIFFICULTY.search(best.quote):
         return best
     return next((s for s in opening if _OWN_WORK.search(s.quote)), None)
+
+
+def _measured(sentences: list[Evidence]) -> Evidence | None:
+    found = (s for s in sentences if _MEASURE.search(s.quote) and _FINDING.search(s.quote))
+    return next(found, None)
 
 
 def _results(closing: list[Evidence]) -> Evidence | None:

@@ -1,9 +1,92 @@
-"""The paper that a description points at."""
+"""The paper that a description points at, if the library has it."""
+
+import re
+from dataclasses import dataclass
 
 from rag.answering.reply import Context
+from rag.answering.understanding.names import (
+    is_coinage,
+    mentions_name,
+    subject_names,
+    written_names,
+)
 from rag.paper import Filters, Paper
+from rag.retrieval.query import corrections
+from rag.retrieval.ranking import Candidate, searchable_text
+from rag.retrieval.weights import coverage, term_weights
+from rag.text.terms import terms
+
+_LOOKED_AT = 5
+_LEAST_FIT = 1.5
+_SURE_FIT = 5.0
+_FIT_THAT_EXCUSES_A_NAME = 10.0
+_SMALL_NAME = re.compile(
+    r"(?:^|\b(?:does|did|is|was|can|of|in|about|for) )([a-z]{5,})\b(?! [a-z]+ (?:paper|method))"
+)
+
+
+@dataclass(frozen=True)
+class Located:
+    nearest: list[Candidate]
+    fitting: list[Candidate]  # best first; empty if the library has no such paper
+    sure: bool = False
+    unknown_name: str = ""
+
+
+def locate(text: str, filters: Filters, context: Context) -> Located:
+    nearest = context.find(text, _LOOKED_AT, filters, "reranked")
+    weights = term_weights(text, context.store)
+
+    def fit(candidate: Candidate) -> float:
+        covered = coverage(weights, searchable_text(candidate.paper))
+        # A paper still waiting for its vector is given the cosine of a middling match.
+        return (candidate.relevance or 0.0) + 10 * covered + 8 * (candidate.cosine or 0.4)
+
+    fitting = nearest
+    for name in subject_names(text):
+        holding = [c for c in fitting if mentions_name(c.paper, name)]
+        if not holding and not _is_common_abbreviation(name, context):
+            return Located(nearest, [], unknown_name=name if is_absent(name, context) else "")
+        fitting = holding or fitting
+    best = fit(fitting[0]) if fitting else 0.0
+    if best < _FIT_THAT_EXCUSES_A_NAME and (name := unknown_name(text, context)):
+        return Located(nearest, [], unknown_name=name)
+    return Located(nearest, [c for c in fitting if fit(c) >= _LEAST_FIT], best >= _SURE_FIT)
 
 
 def find_subject(text: str, filters: Filters, context: Context) -> Paper | None:
-    found = context.find(text, 1, filters, "reranked")
-    return found[0].paper if found and (found[0].relevance or 0) > 0 else None
+    located = locate(text, filters, context)
+    return located.fitting[0].paper if located.sure and located.fitting else None
+
+
+def unknown_name(text: str, context: Context) -> str:
+    """A name in the text that no paper has. In small letters it must stand where a subject does."""
+    names = [
+        n for n in written_names(text) if is_coinage(n) and not re.fullmatch("[A-Z]{2,4}s?", n)
+    ]
+    if text.islower():
+        typos = corrections(text, context.store)
+        names += [
+            word
+            for word in _SMALL_NAME.findall(text)
+            if word not in typos and _is_no_word(word, context)
+        ]
+    return next((name for name in names if is_absent(name, context)), "")
+
+
+def is_absent(name: str, context: Context) -> bool:
+    bare = re.sub(r"-[a-z]{3,}$", "", name)  # GPU-friendly
+    spellings = {tuple(terms(s)) for s in (bare, bare.replace("-", ""), bare.removesuffix("s"))}
+    return not any(context.store.having([phrase]) for phrase in spellings)
+
+
+def _is_common_abbreviation(name: str, context: Context) -> bool:
+    """A paper can be about LLMs without the letters."""
+    return (
+        bool(re.fullmatch("[A-Z]{2,4}s?", name)) and len(context.store.having([terms(name)])) > 20
+    )
+
+
+def _is_no_word(word: str, context: Context) -> bool:
+    """The embedder's vocabulary holds ordinary words whole, or in two pieces."""
+    return context.store.embedder.count_tokens(word) > 2

@@ -2,23 +2,33 @@
 
 from rag.text.terms import terms
 
-_ASKING = """
-about according accuracy accurate achieve actually advantage also amount approach assume assumption
-author available base baseline batch beat benchmark benefit best better big call challenge choose
-claim code compare comparison component compute conclusion contain contribution core cost cover data
-dataset decide describe detail difference different drawback effect effective elaborate empirical
-evaluate evaluation exactly example existing experiment explain far fast faster find finding
-framework gain get give go goal good gpu handle hardware help high idea improve improvement include
-introduce issue key kind know large larger learn let like limitation long low main make many mean
-measure method metric model motivation much name need new novel number ok okay one optimizer
-outperform paper parameter perform performance please previous prior problem propose purpose rate
-reach really release report require result roughly run save say score show size slow small solve sort
-sota speed speedup step study summarise summary take task technique tell test thing time train type
-use useful want way well work
+# A question made only of these and a name asks for the paper as a whole.
+_OPEN = """
+about abstract achieve actually address algorithm approach attack authors benchmark briefly
+challenge conclude conclusion contribution core dataset describe detail elaborate exactly explain
+find finding found framework give go good idea issue key know main mean method model motivation new
+novel ok okay one overview paper perform performance please problem propose result say short show
+solve study summarise summary tell well work
 """
-ASKING_TERMS = frozenset(terms(_ASKING))
+# These carry a question but need not stand in its answer.
+_LIGHT = """
+according call choose come contain cover decide get handle happen help include introduce kind let
+like make many much name need pick reach really report require roughly sort take thing type use way
+"""
+# These are asked of any paper, so they do not change the subject.
+_COMMON = """
+accuracy accurate advantage amount assume assumption available base baseline batch beat benefit best
+better big claim code compare comparison component compute cost data difference different drawback
+effect effective empirical evaluate evaluation example existing experiment far fast faster gain goal
+gpu hardware high improve improvement large larger learn limitation long low measure metric number
+optimizer outperform parameter previous prior purpose rate release run save score size slow small
+sota speed speedup step task technique test time train useful want
+"""
+OPEN_TERMS = frozenset(terms(_OPEN))
+LIGHT_TERMS = OPEN_TERMS | frozenset(terms(_LIGHT))
+_ASKING_TERMS = LIGHT_TERMS | frozenset(terms(_COMMON))
 
 
 def specific_terms(text: str) -> list[str]:
     """The terms that say what the text is about."""
-    return [term for term in dict.fromkeys(terms(text)) if term not in ASKING_TERMS]
+    return [term for term in dict.fromkeys(terms(text)) if term not in _ASKING_TERMS]

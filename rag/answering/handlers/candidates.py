@@ -6,6 +6,7 @@ from rag.answer import Block
 from rag.answering.closest import by_meaning
 from rag.answering.compose import listed, say, the_paper
 from rag.answering.reply import Context, Reply, not_found
+from rag.answering.subject import unknown_name
 from rag.answering.understanding.intent import Intent
 from rag.retrieval.query import without_request
 from rag.retrieval.ranking import Candidate, searchable_text
@@ -17,6 +18,8 @@ _SCORE_GAP = 0.6
 
 def find_papers(intent: Intent, context: Context) -> Reply:
     found = context.find(intent.text, _SHOWN, intent.filters, "reranked")
+    if name := unknown_name(intent.text, context):
+        return not_found(found, f"No abstract here mentions “{name}”.")
     close = [c for c in found if c.score >= found[0].score - _SCORE_GAP and _is_near(c)]
     if not close:
         return not_found(found, "No paper in the library fits that description.")

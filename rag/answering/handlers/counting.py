@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 
-from rag.answer import Bar, Block, Chart, Line
+from rag.answer import Bar, Chart, Line
 from rag.answering.compose import papers_phrase, say
 from rag.answering.handlers.listing import describe, members_of, nothing_on, split_of, with_list
 from rag.answering.reply import Context, Reply, not_found
@@ -54,23 +54,25 @@ def show_trend(intent: Intent, context: Context) -> Reply:
 
 
 def rank_authors(intent: Intent, context: Context) -> Reply:
-    filters, papers = intent.filters, []
-    if intent.topic:
-        papers = members_of(intent, context).papers
-        filters = replace(filters, ids=tuple(paper.id for paper in papers))
+    filters = intent.filters
+    members = members_of(intent, context) if intent.topic else None
+    if members:
+        filters = replace(filters, ids=tuple(paper.id for paper in members.papers))
     count = len(context.store.select(filters))
     if not count:
         return nothing_on(intent, context)
     authors = list(context.store.tally("author", filters).items())[:_AUTHORS_SHOWN]
     if not authors:
         return not_found(reason="These papers were added without authors, so none can be counted.")
-    opening = f"The most frequent authors among {papers_phrase(count)}{describe(intent)}:"
-    blocks: list[Block] = [say(opening)]
-    blocks += [Line((f"{name}: {papers_phrase(n)}",), "numbered") for name, n in authors]
-    if intent.topic:
-        blocks.append(say(_ESTIMATE))
-    notice = "Authors are counted by name: namesakes merge, and two spellings count apart."
-    return Reply(blocks=tuple(blocks), related=tuple(papers[:50]), notices=(notice,), count=count)
+    ranking = (
+        say(f"The most frequent authors among {papers_phrase(count)}{describe(intent)}:"),
+        *(Line((f"{name}: {papers_phrase(n)}",), "numbered") for name, n in authors),
+    )
+    notices = ("Authors are counted by name: namesakes merge, and two spellings count apart.",)
+    if not members:
+        return Reply(blocks=ranking, notices=notices, count=count)
+    reply = with_list(_ESTIMATE, intent, members, context, count=count, shown=_SHOWN_WITH_A_COUNT)
+    return replace(reply, blocks=(*ranking, *reply.blocks), notices=notices)
 
 
 def _direction(bars: tuple[Bar, ...], subject: str) -> str:

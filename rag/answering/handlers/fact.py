@@ -1,19 +1,94 @@
 """A question that one abstract answers, or should."""
 
-from rag.answering.aspects import sentences_of
-from rag.answering.compose import quoted
-from rag.answering.reply import Context, Reply, not_found
+import re
+from dataclasses import replace
+
+from rag.answering.aspects import Aspect, aspect, gist
+from rag.answering.compose import quoted, say
+from rag.answering.examination import Findings, examine
+from rag.answering.handlers.candidates import find_papers
+from rag.answering.reply import Context, Key, Reply, not_found, not_stated
+from rag.answering.subject import Located, locate
+from rag.answering.understanding.asks import asks_in, open_aspects
 from rag.answering.understanding.intent import Intent
-from rag.models.reranker import load_reranker
+from rag.answering.understanding.names import squash, subject_names, without_titles
+from rag.paper import Paper
+from rag.text.formulas import plain
+
+_CLOSE_SCORE = 0.12
+_MOST_PAPERS = 3
+_ONE_PAPER = re.compile(
+    r"\b(?:paper|work|study|they|their|it|its|authors|there's|(?:the|that) (?:\S+ ){0,3}(?:method|"
+    r"model|approach|framework|system|dataset|benchmark|algorithm))\b",
+    re.IGNORECASE,
+)
 
 
 def answer_fact(intent: Intent, context: Context) -> Reply:
-    found = context.find(intent.text, 5, intent.filters, "reranked")
-    if not intent.papers and (not found or (found[0].relevance or 0) < -2):
-        return not_found(found)
-    paper = intent.papers[0] if intent.papers else found[0].paper
-    sentences = sentences_of(paper)
-    scores = load_reranker(context.settings).score(intent.text, [s.quote for s in sentences])
+    if intent.papers:
+        return _from_named(intent.text, intent.papers[0], context)
+    located = locate(intent.text, intent.filters, context)
+    if located.unknown_name:
+        return not_found(located.nearest, f"No abstract here mentions “{located.unknown_name}”.")
+    reply = _from_described(intent.text, located, context)
+    is_description = not asks_in(intent.text)[0].is_sentence and len(intent.text.split()) > 7
+    if reply.status != "answered" and is_description:
+        return find_papers(intent, context)
+    return reply
+
+
+def _from_named(question: str, paper: Paper, context: Context) -> Reply:
+    question = without_titles(question, [paper])
+    if aspects := open_aspects(question, paper):
+        return _summary(paper, aspects)
+    [findings] = examine(question, [paper], context)
+    return _quotes([(paper, findings)]) if findings.answers else not_stated(paper)
+
+
+def _summary(paper: Paper, aspects: tuple[Aspect, ...]) -> Reply:
+    sentences = [s for which in aspects if (s := aspect(paper, which))] or [gist(paper)]
+    return Reply(blocks=(quoted(paper, sentences),), papers=(paper,), keys=(Key(sentences[0]),))
+
+
+def _from_described(question: str, located: Located, context: Context) -> Reply:
+    if not located.fitting:
+        return not_found(located.nearest)
+    best = located.fitting[0]
+    is_general = not _ONE_PAPER.search(question) and asks_in(question)[0].form != "quantity"
+    # Only a near tie earns a second paper a reading: its figure would pass for the first one's.
+    rivals = [c for c in located.fitting if c.score >= best.score - _CLOSE_SCORE]
+    papers = [c.paper for c in rivals[: _MOST_PAPERS if is_general else 2]]
+    examined = list(zip(papers, examine(question, papers, context), strict=True))
+    answering = [(p, f) for p, f in examined if f.answers and _is_of_the_subject(question, p, f)]
+    if not is_general and answering and answering[0][0] != best.paper:
+        answering = [(p, f) for p, f in answering if not f.doubtful]
+    if not answering:
+        is_one_paper = located.sure and (len(rivals) == 1 or not is_general)
+        return not_stated(best.paper) if is_one_paper else not_found(located.nearest)
+    sure = [(paper, findings) for paper, findings in answering if not findings.doubtful]
+    reply = _quotes((sure if is_general else sure[:1]) or answering[:1])
+    return replace(reply, related=tuple(candidate.paper for candidate in located.fitting))
+
+
+def _is_of_the_subject(question: str, paper: Paper, findings: Findings) -> bool:
+    """A paper that only mentions GPT-4 gives GPT-4's figures in the sentences that name it."""
+    if asks_in(question)[0].form != "quantity":
+        return True
+    said = squash(plain(" ".join([paper.title, *(quote.quote for quote in findings.quotes)])))
+    names = [name for name in subject_names(question) if re.search(r"\d", name)]
+    return all(squash(name) in said for name in names)
+
+
+def _quotes(examined: list[tuple[Paper, Findings]]) -> Reply:
+    if len(examined) > 1:
+        blocks = [quoted(paper, [key.sentence for key in f.keys]) for paper, f in examined]
+    else:
+        [(paper, findings)] = examined
+        blocks = [quoted(paper, findings.quotes)]
+        blocks += [say(f"It does not state the rest: {ask}") for ask in findings.unanswered]
     return Reply(
-        blocks=(quoted(paper, [sentences[i] for i in scores.argsort()[-2:]]),), papers=(paper,)
+        blocks=tuple(blocks),
+        papers=tuple(paper for paper, _ in examined),
+        keys=tuple(key for _, findings in examined for key in findings.keys),
+        doubtful=all(findings.doubtful for _, findings in examined),
     )

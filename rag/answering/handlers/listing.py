@@ -25,7 +25,7 @@ def list_papers(intent: Intent, context: Context) -> Reply:
 
 
 def members_of(intent: Intent, context: Context) -> Members:
-    return on_topic(intent.topic, intent.filters, context.store, context.settings, context.find)
+    return on_topic(intent.topic, intent.filters, context.store, context.find)
 
 
 def nothing_on(intent: Intent, context: Context) -> Reply:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rag.answering.aspects import Aspect
+from rag.answering.understanding.names import own_names, squash
+from rag.answering.wording import OPEN_TERMS
+from rag.paper import Paper
 from rag.text.terms import terms
 
 Form = Literal["quantity", "thing", "explanation", "yes_no"]
@@ -47,15 +50,6 @@ _ASPECT_CUES: list[tuple[str, tuple[Aspect, ...]]] = [
         ("method",),
     ),
 ]
-_OPEN_WORDS = frozenset(
-    terms(
-        "tell explain describe summarise summary overview elaborate detail details paper work method "
-        "approach model framework dataset benchmark attack algorithm idea main key core contribution "
-        "problem solve address motivation challenge issue result finding find found conclude "
-        "conclusion achieve well good perform performance propose new novel say give please know "
-        "authors abstract show study one briefly short exactly actually ok okay mean go"
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -63,6 +57,15 @@ class Ask:
     text: str
     form: Form
     sought: tuple[str, ...]  # the terms of "hours" in "how many hours…?"
+
+    @property
+    def counts(self) -> bool:
+        return bool(self.sought and re.search(r"(?i)\b(?:how many|number of)\b", self.text))
+
+    @property
+    def is_sentence(self) -> bool:
+        """False for bare keywords, which the reader was not trained on."""
+        return bool(re.search(rf"(?i)\b{_WH}\b|^{_AUXILIARY} ", self.text))
 
 
 def asks_in(question: str) -> list[Ask]:
@@ -75,11 +78,12 @@ def asks_in(question: str) -> list[Ask]:
     return [_ask(_WHICH_PAPER.sub("", part).strip(" ?.")) for part in parts]
 
 
-def open_aspects(question: str, name: str) -> tuple[Aspect, ...]:
-    """What to quote for "what is X?" or "what problem does X solve?"; empty for a sharper question."""
-    if set(terms(question)) - set(terms(name)) - _OPEN_WORDS or re.search(
-        r"(?i)\b(?:which|where|when|who|why)\b", question
-    ):
+def open_aspects(question: str, paper: Paper) -> tuple[Aspect, ...]:
+    """What to quote for "what is X?" or "what problem does X solve?"; none for a sharp question."""
+    names = own_names(paper)
+    spelled = set(terms(" ".join([*names, *map(squash, names)])))
+    sharp = r"\b(?:which|where|when|who|why|called|what (?:dataset|benchmark|model)s?)\b"
+    if set(terms(question)) - spelled - OPEN_TERMS or re.search(sharp, question, re.IGNORECASE):
         return ()
     for cue, aspects in _ASPECT_CUES:
         if re.search(cue, question, re.IGNORECASE):
@@ -89,10 +93,10 @@ def open_aspects(question: str, name: str) -> tuple[Aspect, ...]:
 
 def _ask(text: str) -> Ask:
     form: Form = "thing"
-    if _QUANTITY.search(text):
-        form = "quantity"
-    elif re.match(rf"{_AUXILIARY} (?!you\b)", text, re.IGNORECASE):
+    if re.match(rf"{_AUXILIARY} (?!you\b)", text, re.IGNORECASE):
         form = "yes_no"
+    elif _QUANTITY.search(text) and not re.match(r"(?i)what happens", text):
+        form = "quantity"
     elif re.match(r"(?i)how\b|why\b|what happens|explain|describe", text):
         form = "explanation"
     sought = _SOUGHT.search(text)

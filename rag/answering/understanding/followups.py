@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rag.answer import Answer
 from rag.answering.compose import short_title
-from rag.answering.understanding.names import Mention, mentions_name, written_names
+from rag.answering.understanding.names import Mention, mentions_name, subject_names
 from rag.answering.wording import specific_terms
 from rag.errors import InputError
 from rag.paper import Paper
@@ -75,7 +75,7 @@ def carried_papers(text: str, named: Sequence[Mention], previous: Answer) -> lis
         # In "does Koopa save memory, and how does it work?" the pronoun is Koopa's.
         return papers if pointer and pointer.start() < named[0].start else []
     lead = text[: pointer.start()] if pointer else text
-    if any(not mentions_name(papers[0], name) for name in _subject_names(lead)):
+    if any(not mentions_name(papers[0], name) for name in subject_names(lead)):
         return []
     known = set(terms(" ".join(f"{paper.title} {paper.abstract}" for paper in papers)))
     new = [term for term in specific_terms(lead) if term not in known]
@@ -97,19 +97,11 @@ def standing_alone(text: str, papers: Sequence[Paper]) -> str:
     text = _CONTINUES.sub("", text) or text
     name = " and ".join(map(short_title, papers))
     pointer = _POINTS_BACK.search(text)
-    if pointer and pointer[0].lower() not in ("they", "their", "them", "the authors"):
+    is_handy = len(name.split()) <= 4 * len(papers)  # a whole title would drown the question
+    if pointer and is_handy and pointer[0].lower() not in ("they", "their", "them", "the authors"):
         owner = f"{name}'s" if pointer[0].lower() == "its" else name
         text = text[: pointer.start()] + owner + text[pointer.end() :]
     return text[:1].upper() + text[1:] if text.split()[0].islower() else text
-
-
-def _subject_names(text: str) -> list[str]:
-    """Names that the question is about, unlike the data set in "how does it do on MNIST?"."""
-    return [
-        name
-        for name in written_names(text)
-        if re.search(rf"(?i:^|\b(?:is|does|did|was|can|explain|of) ){re.escape(name)}", text)
-    ]
 
 
 def _position(match: re.Match[str]) -> int:

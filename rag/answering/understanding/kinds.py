@@ -109,10 +109,30 @@ _RULES: list[tuple[Kind, str]] = [
         r".+ (?:published|presented)$|(?:what(?:'s| is) )?(?:the )?(?:doi|authors) (?:of|for)\b",
     ),
     (
+        "list",
+        r"(?:what do (?:the|these) "
+        rf"{_PLURAL}(?: here)? say|anything|any (?:papers|work)(?= on| about)|who (?:studies|has "
+        r"studied)|(?:give me |can i get )?an? (?:overview|survey)|what should i (?:read|cite)) "
+        r"(?:(?:on|about|of|for) )?(?P<topic>(?:\S+ ){0,7}\S+)$",
+    ),
+    (
+        "list",
+        r"(?:what \w+ (?:is there|exists|has been done)(?= on| about| for| \w+ing)|(?:an? )?reading "
+        rf"list|i(?:'m| am)? (?:need|want|looking for)(?: some| all)? (?:{_PLURAL}|references)) "
+        rf"(?:(?:on|about|for) )?{_TOPIC}",
+    ),
+    ("list", r"(?P<topic>.+?)\W+(?:what(?:'s| is) (?:in )?t?here|what do you have|any papers)$"),
+    ("list", r".*\b(?:on|about) (?P<topic>.+?)[.,;] what should i (?:read|cite)$"),
+    (
+        "list",
+        r"(?:what|which) (?P<topic>(?:\S+ ){1,4}?)(?:methods|approaches|systems|models|techniques) "
+        r"(?:exist|are there|(?:are|were|have been) (?:proposed|presented|introduced))(?: here)?$",
+    ),
+    (
         "find",
-        rf"(?:.*[.?!] )?(?:(?:is|was) there (?:an?|any|some|{PAPERS})\b|any(?:thing|one|body)?\b"
+        rf"(?:.*[.?!] )?(?:(?:is|was) there (?:an?|any|some|theory|{PAPERS})\b|any(?:thing|one|body)?\b"
         rf"|(?:has|have|did|does) (?:any|some)(?:one|body)?\b|(?:i(?:'m| am) )?(?:looking|searching) "
-        r"for|i (?:need|want|remember|recall)\b|(?:which|what) (?:paper|study|work)\b|(?:an? )?paper "
+        r"for|(?:i )?(?:need|want) (?:an?|to|some\w*)\b|i (?:remember|recall)\b|(?:which|what) (?:paper|study|work)\b|(?:an? )?paper "
         r"(?:that|where|which|on|about|\w+ing)\b[^?]*$|(?:\w+ ){0,2}(?:find|recommend|suggest)(?: me)? "
         r"(?:an?|the|some) (?!papers)|do you know (?:of )?an?y?\b)",
     ),
@@ -137,6 +157,7 @@ _RULES: list[tuple[Kind, str]] = [
 ]
 _COMPILED = [(kind, re.compile(rule, re.IGNORECASE | re.DOTALL)) for kind, rule in _RULES]
 _PLEASANTRY = re.compile(r"^(?:(?:hi|hello|hey|ok|okay|so|now|thanks|please|and|also)\b\W*)+", re.I)
+_PREAMBLE = re.compile(r"i(?:'m| am)? [^.?]*?\b(?:on|in|about) (?P<topic>[^.?]+)[.,;] ", re.I)
 _FILLER = re.compile(
     rf"\b(?:{_HERE}|(?:are|were|is) there|in (?:total|all)|altogether|overall|do (?:you|we|i) have|"
     r"(?:does|do) (?:the|this|my) (?:library|collection) (?:have|hold|contain)|(?:are|were|was|got|"
@@ -153,7 +174,9 @@ _COMPARING = re.compile(
 )
 _SIDES = re.compile(
     r"(?:please )?(?:compare|contrast|(?:what(?:'s| is| are) )?(?:the )?differences? between) "
-    r"(?P<listed>.+)|(?P<versus>(?:\S+ ){1,6}(?:vs\.?|versus) [^:?]+)",
+    r"(?P<listed>.+)|(?P<versus>(?!how |what |which )(?:\S+ ){1,6}(?:vs\.?|versus) [^:?]+)"
+    r"|(?P<both>(?:\S+ ){1,5}and (?:\S+ ){1,5}?)(?:are |were |do )?both "
+    r"|(?:how|what) (?:do|are|does) (?P<differing>.+? and .+?) (?:differ|compare|each|have in common)",
     re.IGNORECASE,
 )
 _NEXT_SIDE = re.compile(r",? (?:and|with|against|vs\.?|versus|to(?= the| [A-Z])) |, ")
@@ -171,6 +194,10 @@ def classify(question: str) -> tuple[Kind, str]:
             if kind in ("find", "similar"):
                 return kind, parts.get("topic", text).strip()
             return kind, _topic(parts.get("before", ""), parts.get("topic", ""))
+    if preamble := _PREAMBLE.match(text):  # "I work on music. Which papers generate it?"
+        kind, topic = classify(text[preamble.end() :])
+        if kind == "list":
+            return kind, f"{preamble['topic']}, {topic}"
     return ("similar", question) if is_pasted and "?" not in question[-2:] else ("fact", "")
 
 
@@ -184,16 +211,21 @@ def sides_of(question: str) -> list[str]:
     if not match:
         return []
     listed = re.split(
-        r"[:?]| - |\. | (?:in terms of|regarding) ", match["listed"] or match["versus"]
+        r"[:?]| - |\. | (?:in terms of|regarding) ", next(filter(None, match.groups()))
     )[0]
     sides = [side.strip() for side in _NEXT_SIDE.split(listed) if terms(side)]
     return sides if len(sides) > 1 else []
 
 
 def _topic(before: str, after: str) -> str:
+    after = re.sub(r"(?i)[?.] .*|,? please$", "", after)
     after = " ".join(_FILLER.sub(" ", after.strip()).split())
     if terms(after):
         after = without_request(f"papers {after}").removeprefix("papers ")
+        after = re.sub(
+            r"^(?:(?:or|and) \w+(?: (?:with|on|against))?|to do with|make use of|do) ", "", after
+        )
+        after = re.sub(r"^(?:the|an?) ", "", after)
     before = re.sub(r"\b(?:recent|new|other|many|different|research|accepted|total)\b", "", before)
     parts = (part for part in (_FILLER.sub(" ", before), after) if terms(part))
     return " ".join(" ".join(parts).split()).strip(" ,:")

@@ -1,7 +1,7 @@
 """The names in a question, and the papers that own them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,7 +41,8 @@ def find_mentions(question: str, store: Store, filters: Filters) -> list[Mention
             said = question[tokens[at].start() : tokens[end - 1].end()]
             owner = owners.get(squash("".join(spelled[at:end])))
             if owner and _means_the_paper(said, owner, store):
-                if not _VERSION.match(question, tokens[end - 1].end()):  # "Llama 3" is not Llama
+                version = _VERSION.match(question, tokens[end - 1].end())
+                if not version or mentions_name(owner, said + version[0]):  # Llama 3 is not Llama
                     mentions.setdefault(owner.id, Mention(said, tokens[at].start(), owner))
                 at = end - 1
                 break
@@ -63,6 +64,28 @@ def written_names(question: str) -> list[str]:
             version = _VERSION.match(question, token.end())
             names.append(token[0] + (version[0] if version else ""))
     return names
+
+
+def subject_names(question: str) -> list[str]:
+    """Names that the question is about, unlike the data set in "how does it do on MNIST?"."""
+    cue = r"(?i:^|\b(?:is|does|did|do|was|can|explain|summari[sz]e|about) )"
+    return [
+        name
+        for name in written_names(question)
+        if re.search(rf"{cue}{re.escape(name)}|{re.escape(name)}['’]s", question)
+    ]
+
+
+def own_names(paper: Paper) -> list[str]:
+    return [*_title_names(paper), *_coined(paper)]
+
+
+def without_titles(question: str, papers: Iterable[Paper]) -> str:
+    """A long title would drown the rest of the question."""
+    for name in (name for paper in papers for name in _title_names(paper)):
+        if len(name.split()) > 3:
+            question = re.sub(re.escape(name), "the method", question, flags=re.IGNORECASE)
+    return question
 
 
 def is_coinage(word: str) -> bool:
@@ -136,6 +159,10 @@ def _coined(paper: Paper) -> list[str]:
     return coined_names(paper.abstract)
 
 
+def _rare(store: Store) -> int:
+    return min(_RARE, max(3, len(store) // 20))
+
+
 def _means_the_paper(said: str, owner: Paper, store: Store) -> bool:
     """False for a name that is also a plain term, such as "audit" or "test-time training"."""
     if not terms(said):
@@ -145,10 +172,10 @@ def _means_the_paper(said: str, owner: Paper, store: Store) -> bool:
     users = store.having([terms(said)], Filters())
     in_title = squash(said) in map(squash, _title_names(owner))
     if is_coinage(said) and " " not in said:
-        return in_title or len(users) <= _RARE
+        return (in_title and not owner.title_derived) or len(users) <= _rare(store)
     if said[0].isupper() and in_title and said in owner.title and ":" in owner.title:
-        return len(users) <= 3 * _RARE
+        return len(users) <= 3 * _rare(store)
     in_small_letters = re.compile(rf"(?<![\w/.-]){re.escape(said.lower())}(?![\w/-])")
-    return len(users) <= _RARE and not any(
+    return len(users) <= _rare(store) and not any(
         in_small_letters.search(paper.abstract) for paper in store.get(users)
     )
