@@ -28,6 +28,17 @@ class Reading:
     start_logits: Floats
     end_logits: Floats
 
+    def best_within(self, start: int, end: int) -> tuple[int, int, float] | None:
+        """The likeliest answer inside `text[start:end]`: its start, its end and its score."""
+        inside = [i for i, (at, _) in enumerate(self.token_spans) if start <= at < end]
+        if not inside:
+            return None
+        lengths = np.arange(len(inside)) - np.arange(len(inside))[:, None]
+        allowed = (lengths >= 0) & (lengths < MAX_ANSWER_TOKENS)
+        sums = self.start_logits[inside][:, None] + self.end_logits[inside]
+        i, j = divmod(int(np.where(allowed, sums, -np.inf).argmax()), len(inside))
+        return self.token_spans[inside[i]][0], self.token_spans[inside[j]][1], float(sums[i, j])
+
 
 class Reader:
     def __init__(self, network: Network) -> None:
