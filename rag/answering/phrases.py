@@ -10,18 +10,19 @@ from rag.text.terms import CJK, STOP_WORDS
 
 # Words that abstracts on any subject use. No phrase runs through one.
 _FILLER = """
-able achieve across address aim allow almost along already although always among another apply
-approach around art based become best better beyond called cannot certain challenge challenging
-common compare compared consider considered crucial current demonstrate despite develop developed
-different due e.g eight either enable especially et etc even every exist existing experiment
-experimental extensive far find finding first five focus found four furthermore g give given good
-hence however i.e important improve improved improving include including instead introduce
-introduced investigate key known lead less leverage leveraging like made main make making many may
-might moreover much must need needs new nine novel obtain offer often one outperform paper
-particular per present previous propose proposed prove provide rather recent remain require result
-second seven several show shown significant since six state-of-the-art still studies study suggest
-take ten therefore three thus toward towards two unlike upon us use used uses using utilize various
-versus vs well whereas whether widely within without work yet yield
+able achieve achieving across address addressing advancing aim allow almost along already although
+always among another apply approach around art author based become best better beyond called cannot
+certain challenge challenging common compare compared consider considered crucial current
+demonstrate despite develop developed different due e.g eight either enable enabling enhancing
+especially et etc even every exist existing experiment experimental extensive far find finding first
+five focus found four furthermore g give given good hence however i.e important improve improved
+improving include including instead introduce introduced investigate key known lead less leverage
+leveraging like made main make making many may might moreover much must need needs new nine novel
+obtain offer often one outperform paper particular per present previous propose proposed prove
+provide rather recent remain require researcher result second seven several show shown significant
+since six state-of-the-art still studies study suggest take ten therefore three thus toward towards
+two unlike upon us use used uses using utilize various versus vs well whereas whether widely within
+without work yet yield
 """
 # Words that end a phrase well but name no subject alone.
 _VAGUE = """
