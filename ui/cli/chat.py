@@ -1,5 +1,6 @@
 """`rag`: the chat in a browser."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -46,6 +47,9 @@ def chat(
     # Whatever can be refused is refused before the models and Gradio are loaded.
     access = Access.of(host, Settings.load().users, read_only)
     with listen(host, port) as listener:
+        if sys.stderr.isatty():
+            tell("Loading the library and the models…")
+
         from ui.web.workspace import Workspace
 
         workspace = Workspace(library, access)

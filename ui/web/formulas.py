@@ -72,5 +72,8 @@ def _written(element: Element) -> Markup:
     )
     if tag == "mspace":
         attributes = Markup(' width="0.2em"')
-    content = escape(html.unescape(element.text or "")) + Markup().join(map(_written, element))
+    text = html.unescape(element.text or "")
+    if tag == "mi" and len(text) > 1:
+        attributes += Markup(' class="operator"')  # sets the "log" of "n log n" apart
+    content = escape(text) + Markup().join(map(_written, element))
     return Markup("<{0}{1}>{2}</{0}>").format(tag, attributes, content)

@@ -3,8 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +12,10 @@ import rag
 from rag.library.report import AddReport
 
 _log = logging.getLogger(__name__)
+_SECONDS_TO_STOP = 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Import:
     names: list[str] = field(default_factory=list)  # none when it finishes an earlier import
     stage: str = "waiting"
@@ -33,7 +33,7 @@ class _Stopped(BaseException):
 
 class Importer:
     def __init__(self) -> None:
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="import")
+        self._working = threading.Lock()
         self._stopping = threading.Event()
         self._unfinished: list[Import] = []
         self._latest: dict[str, Import] = {}
@@ -56,18 +56,27 @@ class Importer:
         for upload in uploads:
             upload.unlink(missing_ok=True)
         self._latest[user] = job = Import([file.name for file in files])
-        self._unfinished.append(job)
-        running = self._worker.submit(self._run, job, library, files)
-        running.add_done_callback(lambda _: folder.cleanup())
+        self._start(job, library, files, folder.cleanup)
 
     def finish_pending(self, library: rag.Library) -> None:
-        job = Import()
-        self._unfinished.append(job)
-        self._worker.submit(self._run, job, library, [])
+        self._start(Import(), library, [], lambda: None)
 
     def stop(self) -> None:
+        """The wait is short, for an import may itself be waiting on another process's."""
         self._stopping.set()
-        self._worker.shutdown(cancel_futures=True)
+        if self._working.acquire(timeout=_SECONDS_TO_STOP):
+            self._working.release()
+
+    def _start(
+        self, job: Import, library: rag.Library, files: list[Path], clean_up: Callable[[], None]
+    ) -> None:
+        def work() -> None:
+            with self._working:
+                self._run(job, library, files)
+                clean_up()
+
+        self._unfinished.append(job)
+        threading.Thread(target=work, name="import", daemon=True).start()
 
     def _run(self, job: Import, library: rag.Library, files: list[Path]) -> None:
         def progress(stage: str, done: int, total: int) -> None:
@@ -81,6 +90,7 @@ class Importer:
             return text
 
         try:
+            progress("reading", 0, 0)
             job.report = library.add(*files, progress=progress)
             job.skipped = [by_name(f"{item.place}: {item.reason}") for item in job.report.skipped]
         except rag.RagError as error:

@@ -83,6 +83,12 @@ def runs(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
     return ((name, list(run)) for name, run in groupby(blocks, kind))
 
 
+def _numbered(text: str) -> list[tuple[str, int]]:
+    """The text cut at its [n] markers. The last piece has the number 0."""
+    pieces = re.split(r"\[([1-9]\d{0,2})\]", text)
+    return list(zip(pieces[::2], [*map(int, pieces[1::2]), 0], strict=True))
+
+
 def _byline(paper: Paper) -> str:
     authors = ", ".join(paper.authors[:6]) + (" et al." if len(paper.authors) > 6 else "")
     where = " ".join(str(part) for part in (paper.venue, paper.year) if part)
@@ -104,6 +110,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "link": link,
     "counted": counted,
     "runs": runs,
+    "numbered": _numbered,
     "byline": _byline,
     "with_sources": with_sources,
     "thousands": "{:,}".format,

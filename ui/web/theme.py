@@ -1,4 +1,4 @@
-"""Gradio's own components in the page's colours, which static/base.css defines."""
+"""The page's colours and type. static/base.css takes its colours from here."""
 
 from pathlib import Path
 
@@ -6,10 +6,14 @@ from gradio.themes import Base, LocalFont, sizes
 
 STATIC = Path(__file__).parent / "static"
 
+# Each colour, in light and in dark, with the variables that take it.
 _COLOURS = {
-    "--paper": ["body_background_fill", "background_fill_secondary"],
-    "--surface": [
+    ("#faf9f6", "#16191b"): [
+        "body_background_fill",
         "background_fill_primary",
+        "background_fill_secondary",
+    ],
+    ("#ffffff", "#1e2225"): [
         "block_background_fill",
         "input_background_fill",
         "input_background_fill_focus",
@@ -17,8 +21,12 @@ _COLOURS = {
         "checkbox_label_background_fill",
         "button_secondary_background_fill",
     ],
-    "--ink": ["body_text_color", "button_secondary_text_color", "checkbox_label_text_color"],
-    "--muted": [
+    ("#21262a", "#e4e6e4"): [
+        "body_text_color",
+        "button_secondary_text_color",
+        "checkbox_label_text_color",
+    ],
+    ("#666d72", "#9ba3a7"): [
         "body_text_color_subdued",
         "block_title_text_color",
         "block_label_text_color",
@@ -26,13 +34,13 @@ _COLOURS = {
         "input_placeholder_color",
         "checkbox_border_color",
     ],
-    "--rule": [
+    ("#e3e0d8", "#32383c"): [
         "border_color_primary",
         "block_border_color",
         "input_border_color",
         "button_secondary_border_color",
     ],
-    "--accent": [
+    ("#1d6a69", "#74c4bd"): [
         "color_accent",
         "border_color_accent",
         "input_border_color_focus",
@@ -46,8 +54,8 @@ _COLOURS = {
         "button_primary_border_color_hover",
         "button_secondary_border_color_hover",
     ],
-    "--accent-wash": ["color_accent_soft", "button_secondary_background_fill_hover"],
-    "--on-accent": ["button_primary_text_color", "button_primary_text_color_hover"],
+    ("#e6f1ef", "#203634"): ["color_accent_soft", "button_secondary_background_fill_hover"],
+    ("#ffffff", "#10201f"): ["button_primary_text_color", "button_primary_text_color_hover"],
 }
 
 
@@ -61,14 +69,12 @@ def theme() -> Base:
         font_mono=["ui-monospace", "monospace"],
     )
     colours = {
-        variable: f"var({colour})"
-        for colour, names in _COLOURS.items()
+        variable: colour
+        for (light, dark), names in _COLOURS.items()
         for name in names
-        for variable in (name, f"{name}_dark")
+        for variable, colour in ((name, light), (f"{name}_dark", dark))
         if hasattr(base, variable)
     }
-    # Gradio paints the page with these before our styles have loaded.
-    colours |= {"body_background_fill": "#faf9f6", "body_background_fill_dark": "#16191b"}
     return base.set(
         **colours,
         input_border_width="1px",

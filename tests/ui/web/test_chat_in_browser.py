@@ -27,7 +27,7 @@ def test_a_citation_brings_up_its_abstract_with_the_evidence_marked(library, ser
     user.ask("How far ahead does TideCast warn of floods?")
     expect(user(".card").first).to_contain_text("TideCast")
 
-    first.locator(".claim:has-text('3.1%') + .cite").click()
+    first.locator(".claim:has-text('3.1%') + .cites .cite").click()
 
     card = user(".card.current")
     expect(card.locator("mark.current")).to_have_text(BACKING)
@@ -145,8 +145,10 @@ def test_faults_are_reported_without_their_details(library, serve, visit, monkey
         raise RuntimeError("secret detail")
 
     user = visit(serve(library))
+    user.ask("What is TideCast?")
     user.type_question("why " * 2000)
     expect(user(".toast-body")).to_contain_text("Shorten it")
+    expect(user("#tabs .error:visible")).to_have_count(0)
     monkeypatch.setattr(rag, "stream", broken)
     expect(user.ask("What is QuillNet?")).to_contain_text("Something went wrong")
     assert "secret detail" not in user.page.content()

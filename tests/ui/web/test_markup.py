@@ -71,7 +71,9 @@ def test_formulas_are_drawn_and_prices_are_not():
 )
 def test_a_formula_cannot_carry_html(formula):
     tags = re.findall(r"<[^>]*>", prose(formula))
-    assert [tag for tag in tags if not re.fullmatch(r'</?m\w+( stretchy="\w+")?>', tag)] == []
+    assert [
+        tag for tag in tags if not re.fullmatch(r'</?m\w+( (stretchy|class)="\w+")?>', tag)
+    ] == []
 
 
 def test_overlapping_evidence_is_marked_for_each_claim_and_loses_no_text():
@@ -129,6 +131,12 @@ def test_a_reply_shows_how_it_was_read_its_lists_and_its_chart():
     assert re.findall(r"width: ([\d.]+)%", page) == ["50.0", "100.0"]
     for words in ("Understood as: Why QuillNet?", "Filters: ICML", "40 of 200", "cut short"):
         assert words in page
+
+
+def test_the_typical_papers_of_a_theme_are_linked():
+    themes = turn_of(kind="themes", blocks=(Line(("QuillNet [1]; Top [9]",)),), sources=[PAPER])
+    assert reply(themes).count('class="cite"') == 1
+    assert "; Top [9]" in reply(themes)
 
 
 def test_an_unsupported_sentence_is_flagged_and_cites_nothing():

@@ -96,7 +96,7 @@ def test_the_map_names_papers_and_scopes_the_chat(starter, serve, visit):
         """canvas => {
             const { data, width, height } = canvas.getContext("2d")
                 .getImageData(0, 0, canvas.width, canvas.height);
-            let pixel = width * height - 1;  // the lowest ink is a dot: labels lie above theirs
+            let pixel = width * height - 1;  // the lowest ink lies on or beside a dot
             while (!data[4 * pixel + 3]) pixel--;
             return { x: pixel % width, y: Math.floor(pixel / width) - 3 };
         }"""
@@ -116,8 +116,8 @@ def test_a_draft_gets_a_verdict_and_evidence_for_each_sentence(library, serve, v
     user = visit(serve(library))
     user.open("Check a draft")
     user("#text textarea").fill(
-        "TideCast warns of floods 14 hours ahead. QuillNet lowers the character error rate to "
-        "8.4% on the Vellum benchmark. Penguins migrate across the Sahara every winter."
+        "TideCast warns of floods 14 hours ahead. QuillNet does not lower the character error "
+        "rate on the Vellum benchmark. Penguins migrate across the Sahara every winter."
     )
     user.button("Check").click()
     expect(user(".finding .verdict")).to_have_text(["supported", "contradicted", "unsupported"])

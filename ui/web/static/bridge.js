@@ -7,6 +7,7 @@ const ACTIONS = [
 ];
 const find = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
+const isAnswering = () => Boolean(find(".reply[aria-busy]"));
 
 let wanted = null; // a citation that waits for its sources to arrive
 let stamp = null;
@@ -47,7 +48,7 @@ async function copy(button) {
 function act(button) {
   const { action, confirm: warning, ...data } = button.dataset;
   if (!ACTIONS.includes(action) || (warning && !confirm(warning))) return;
-  if ((action === "ask" || action === "again") && find(".reply[aria-busy]")) return;
+  if ((action === "ask" || action === "again") && isAnswering()) return;
   if (action === "sources") {
     wanted = data;
     showEvidence();
@@ -65,17 +66,23 @@ function act(button) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action], [data-copy], [data-close]");
   if (button || !target.closest(".menu")) find(".menu")?.removeAttribute("open");
+  if (!target.closest("#sources")) document.body.classList.remove("sources-open");
   if (!button) return;
   if ("close" in button.dataset) document.body.classList.remove("sources-open");
   else if ("copy" in button.dataset) copy(button);
   else act(button);
 });
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
+document.addEventListener("keydown", (event) => {
+  // The next question may be typed ahead, but waits for this answer.
+  if (event.key === "Enter" && event.target.matches("#question textarea") && isAnswering()) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  if (event.key !== "Escape") return;
   document.body.classList.remove("sources-open");
   find(".menu")?.removeAttribute("open");
-});
+}, { capture: true });
 
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("input.note")) return;
@@ -108,6 +115,7 @@ function followConversation() {
   const question = all("#messages .question").at(-1);
   if (question?.dataset.turn === lastTurn) return;
   lastTurn = question?.dataset.turn;
+  trigger("pulse");
   find("#sources")?.scrollTo(0, 0);
   // A long answer is read from its start, so the question goes to the top.
   requestAnimationFrame(() => question?.scrollIntoView({ block: "start" }));

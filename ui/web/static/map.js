@@ -4,6 +4,7 @@ const canvas = element.querySelector("canvas");
 const tooltip = element.querySelector(".tooltip");
 const pen = canvas.getContext("2d");
 const MARGIN = 28;
+const LINE = 14;
 
 let topics = [];
 let dots = [];
@@ -57,7 +58,7 @@ function draw() {
 function drawLabels(style, width) {
   Object.assign(pen, {
     globalAlpha: 1,
-    font: `600 12px ${style.fontFamily}`,
+    font: `600 ${width < 500 ? 10.5 : 12}px ${style.fontFamily}`,
     textAlign: "center",
     lineWidth: 4,
     lineJoin: "round",
@@ -66,15 +67,18 @@ function drawLabels(style, width) {
   });
   const placed = [];
   for (const topic of topics.filter(({ label }) => !chosen || label === chosen)) {
-    const text = topic.label.length > 40 ? `${topic.label.slice(0, 39)}…` : topic.label;
-    const half = pen.measureText(text).width / 2 + 6;
+    const lines = topic.label.match(/\S(.{0,16}\S)?(?=\s|$)|\S+/g) ?? [];
+    const across = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 2;
+    const down = (lines.length * LINE) / 2;
     const middle = screenX(topic.x);
-    const [x, y] = [Math.min(Math.max(middle, half), width - half), screenY(topic.y) - 9];
-    const collides = placed.some((b) => Math.abs(b.x - x) < b.half + half && Math.abs(b.y - y) < 18);
-    if (collides || !(middle >= 0 && middle <= width)) continue;
-    placed.push({ x, y, half });
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
+    const [x, y] = [Math.min(Math.max(middle, across), width - across), screenY(topic.y)];
+    const overlaps = (other) =>
+      Math.abs(other.x - x) < other.across + across && Math.abs(other.y - y) < other.down + down;
+    if (placed.some(overlaps) || !(middle >= 0 && middle <= width)) continue;
+    placed.push({ x, y, across, down });
+    for (const paint of ["strokeText", "fillText"]) {
+      lines.forEach((line, row) => pen[paint](line, x, y - down + (row + 0.8) * LINE));
+    }
   }
 }
 

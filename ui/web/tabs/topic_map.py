@@ -6,8 +6,9 @@ from functools import lru_cache
 import gradio as gr
 
 from rag.library.store import Store
+from rag.paper import Paper
 from rag.text.formulas import plain
-from ui.web.events import on, panel, scripted
+from ui.web.events import Updates, on, panel, scripted
 from ui.web.markup import render
 from ui.web.workspace import Workspace
 
@@ -21,21 +22,21 @@ class MapTab:
         with self._tab, gr.Row(elem_id="atlas"):
             self._map = scripted("map", render("map"))
             self._topics = panel("topics")
+            self._drawn = gr.Textbox(visible=False)
 
     def connect(self) -> None:
-        on([self._tab.select], self._draw, outputs=[self._map, self._topics], concurrency_limit=1)
+        view = [self._map, self._topics, self._drawn]
+        on([self._tab.select], self._draw, [self._drawn], view, concurrency_limit=1)
         on([self._map.choose], self._choose, outputs=[self._topics])
 
-    def _draw(self) -> tuple[str, str]:
-        store, topics = self._workspace.store, self._workspace.topics()
-        points = _points(store, store.revision())
-        drawn = [
-            {"label": t.label, "points": [points[id_] for id_ in t.paper_ids if id_ in points]}
-            for t in topics
-        ]
-        # As one string, which the browser's reactive state need not walk through.
-        data = json.dumps(drawn, separators=(",", ":"), ensure_ascii=False)
-        return data, render("topics", topics=topics)
+    def _draw(self, drawn: str) -> Updates:
+        store = self._workspace.store
+        revision = store.revision()
+        stamp = f"{self._workspace.library.is_starter} {len(store)} {revision}"
+        updates: Updates = {self._topics: render("topics", topics=self._workspace.topics())}
+        if stamp != drawn:  # the dots of a large library take megabytes
+            updates |= {self._map: _dots(store, revision), self._drawn: stamp}
+        return updates
 
     def _choose(self, request: gr.Request, event: gr.EventData) -> str:
         workspace = self._workspace
@@ -55,17 +56,18 @@ class MapTab:
 
 
 @lru_cache(maxsize=1)
-def _points(store: Store, revision: int) -> dict[str, tuple[float, float, str, str]]:
-    from rag.answering.topics import layout
+def _dots(store: Store, revision: int) -> str:
+    """As one string of JSON, which the browser's reactive state need not walk through."""
+    from rag.answering.topics import find_topics, layout
 
     places = layout(store)
-    return {
-        paper.id: (
-            round(float(places[paper.id][0]), 4),
-            round(float(places[paper.id][1]), 4),
-            paper.id,
-            plain(paper.title) + (" (derived label)" if paper.title_derived else ""),
-        )
-        for paper in store
-        if paper.id in places
-    }
+
+    def dot(paper: Paper) -> list[float | str]:
+        title = plain(paper.title) + (" (derived label)" if paper.title_derived else "")
+        return [*(round(place, 4) for place in places[paper.id]), paper.id, title]
+
+    topics = [
+        {"label": t.label, "points": [dot(p) for p in store.get(t.paper_ids) if p.id in places]}
+        for t in find_topics(store)
+    ]
+    return json.dumps(topics, separators=(",", ":"), ensure_ascii=False)
