@@ -35,18 +35,19 @@ _SENTENCE_WEIGHTS = {
     "boilerplate": -0.6,
 }
 _ANSWER_WEIGHTS = {
-    "bias": 2.7,
-    "reader": 0.18,
-    "name missing": -1.9,
-    "no figure": -2.2,
-    "figure of another thing": -1.8,
-    "unnamed": -2.7,
-    "echo": -1.8,
+    "bias": 3.0,
+    "reader": 0.19,
+    "name missing": -1.8,
+    "no figure": -2.1,
+    "figure of another thing": -1.9,
+    "sought missing": -0.4,
+    "unnamed": -3.0,
+    "echo": -1.7,
     "two asks": 0.9,
-    "words present": 3.0,
-    "words missing": -0.5,
+    "words present": 2.8,
+    "words missing": -0.8,
 }
-_LEAST_ODDS = -0.2
+_LEAST_ODDS = 0.0
 _SURE_ODDS = 1.5
 _LEAST_SHARE = 0.02
 _MOST_SENTENCES = 3
@@ -186,6 +187,7 @@ def _answer_signs(
     title = set(terms(" ".join(own_names(paper))))
     asked = {t: weights.get(t, 0.5) for t in terms(ask.text) if t not in LIGHT_TERMS | title}
     missing = (1 - coverage(asked, searchable_text(paper))) if asked else 0.0
+    sought = set(ask.sought) - LIGHT_TERMS - title or set(ask.sought)
     is_quantity = ask.form == "quantity"
     by_words = ask.form in ("explanation", "yes_no") or not ask.is_sentence
     has_figure = figures_in(sentence) or "$" in abstract.sentences[best].quote
@@ -195,6 +197,7 @@ def _answer_signs(
         "name missing": any(not mentions_name(paper, name) for name in written_names(ask.text)),
         "no figure": is_quantity and not has_figure,
         "figure of another thing": is_quantity and _counts_another_thing(ask, words, sentence),
+        "sought missing": bool(ask.sought) and not sought & set(terms(abstract.text)),
         "unnamed": ask.form == "thing" and _leaves_unnamed(question, ask, words, sentence),
         "echo": not by_words and set(terms(words)) <= set(terms(question)) | title,
         "words present": (1 - missing) if by_words else 0,

@@ -20,9 +20,8 @@ _LOOKED_AT = 5
 _LEAST_FIT = 1.5
 _SURE_FIT = 5.0
 _FIT_THAT_EXCUSES_A_NAME = 10.0
-_SMALL_NAME = re.compile(
-    r"(?:^|\b(?:does|did|is|was|can|of|in|about|for) )([a-z]{5,})\b(?! [a-z]+ (?:paper|method))"
-)
+_SMALL_SUBJECT = re.compile(r"\b(?:does|did) ([a-z]{5,})\b")
+_SMALL_NAME = re.compile(r"(?:^|\b(?:is|was|can|of|in|about|for) )([a-z]{5,})\b")
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,12 @@ def unknown_name(text: str, context: Context) -> str:
     names = [
         n for n in written_names(text) if is_coinage(n) and not re.fullmatch("[A-Z]{2,4}s?", n)
     ]
-    if text.islower():
-        typos = corrections(text, context.store)
-        names += [
-            word
-            for word in _SMALL_NAME.findall(text)
-            if word not in typos and _is_no_word(word, context)
-        ]
+    # The embedder's vocabulary holds an ordinary word whole, or in two pieces.
+    for cue, pieces in ((_SMALL_SUBJECT, 1), (_SMALL_NAME, 2)):
+        for word in cue.findall(text) if text[1:].islower() else ():
+            is_odd = is_absent(word, context) and context.store.embedder.count_tokens(word) > pieces
+            if is_odd and not corrections(word, context.store):
+                names.append(word)
     return next((name for name in names if is_absent(name, context)), "")
 
 
@@ -85,8 +83,3 @@ def _is_common_abbreviation(name: str, context: Context) -> bool:
     return (
         bool(re.fullmatch("[A-Z]{2,4}s?", name)) and len(context.store.having([terms(name)])) > 20
     )
-
-
-def _is_no_word(word: str, context: Context) -> bool:
-    """The embedder's vocabulary holds ordinary words whole, or in two pieces."""
-    return context.store.embedder.count_tokens(word) > 2

@@ -31,6 +31,7 @@ _OPENERS = [
 _LINK = (
     r"(?: (?:here|in (?:the|this|my) (?:library|collection|list)))?(?: (?:that|which|have|has))*"
     r"(?: (?:are|is))?(?: there)?(?: (?:on|about|regarding|concerning|related to|for|where|"
+    r"(?:show|say|find)(?:s|ing)? that|"
     r"(?:deal|work)(?:s|ing)? (?:with|on)|focus(?:es|ing|ed)? on|look(?:s|ing)? (?:at|into)|"
     r"(?:explor|investigat|examin|discuss|address|propos|introduc|present|cover|stud|us|analy[sz]|"
     r"mention|describ|tackl|consider|involv)(?:e|es|ed|s|y|ies|ying|ing)?))?"

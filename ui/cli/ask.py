@@ -122,6 +122,8 @@ def related_work(
     if bib and bib.exists():
         raise rag.InputError(f"{bib} exists already. Name a new file, or remove that one first.")
     draft = rag.related_work(chosen, library=opened)
+    for notice in draft.answer.notices:
+        tell(f"Note: {notice}")
     if bib:
         bib.write_text(draft.bibtex, encoding="utf-8")
     if as_json:

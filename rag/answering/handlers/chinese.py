@@ -18,7 +18,8 @@ from rag.settings import MULTILINGUAL_EMBEDDER
 from rag.text.terms import is_chinese, terms
 
 HOW_TO_SWITCH = (
-    "This library's embedder reads only English. To ask in Chinese, set RAG_LLM_MODEL or run "
+    "This library's embedder reads only English. To ask in Chinese, set RAG_LLM_MODEL to a "
+    "model that knows it, or run "
     f"`rag reindex --embedder {MULTILINGUAL_EMBEDDER}`. "
     "（当前向量模型只支持英文：请设置 RAG_LLM_MODEL，或运行上述命令。）"
 )

@@ -17,6 +17,7 @@ from rag.text.formulas import plain
 
 _CLOSE_SCORE = 0.12
 _MOST_PAPERS = 3
+_LONGEST_GENERAL = 11  # words
 _ONE_PAPER = re.compile(
     r"\b(?:paper|work|study|they|their|it|its|authors|there's|(?:the|that) (?:\S+ ){0,3}(?:method|"
     r"model|approach|framework|system|dataset|benchmark|algorithm))\b",
@@ -54,7 +55,7 @@ def _from_described(question: str, located: Located, context: Context) -> Reply:
     if not located.fitting:
         return not_found(located.nearest)
     best = located.fitting[0]
-    is_general = not _ONE_PAPER.search(question) and asks_in(question)[0].form != "quantity"
+    is_general = _is_general(question)
     # Only a near tie earns a second paper a reading: its figure would pass for the first one's.
     rivals = [c for c in located.fitting if c.score >= best.score - _CLOSE_SCORE]
     papers = [c.paper for c in rivals[: _MOST_PAPERS if is_general else 2]]
@@ -68,6 +69,12 @@ def _from_described(question: str, located: Located, context: Context) -> Reply:
     sure = [(paper, findings) for paper, findings in answering if not findings.doubtful]
     reply = _quotes((sure if is_general else sure[:1]) or answering[:1])
     return replace(reply, related=tuple(candidate.paper for candidate in located.fitting))
+
+
+def _is_general(question: str) -> bool:
+    """Short, and about a subject: a long description means one paper."""
+    is_short = len(question.split()) <= _LONGEST_GENERAL
+    return is_short and not _ONE_PAPER.search(question) and asks_in(question)[0].form != "quantity"
 
 
 def _is_of_the_subject(question: str, paper: Paper, findings: Findings) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rag.answer import Answer
 from rag.answering.compose import short_title
-from rag.answering.understanding.names import Mention, mentions_name, subject_names
+from rag.answering.understanding.names import Mention, mentions_name, subject_names, written_names
 from rag.answering.wording import specific_terms
 from rag.errors import InputError
 from rag.paper import Paper
@@ -81,6 +81,9 @@ def carried_papers(text: str, named: Sequence[Mention], previous: Answer) -> lis
     new = [term for term in specific_terms(lead) if term not in known]
     if pointer:
         return papers if len(new) <= (6 if is_chinese(text) else 2) else []
+    strangers = [name for name in written_names(text) if not mentions_name(papers[0], name)]
+    if any(f" on {name}" not in text for name in strangers) and len(text.split()) > 5:
+        return []
     if _CONTINUES.match(text):
         return papers if len(new) <= 2 else []
     return papers if not new and len(specific_terms(text)) <= 4 else []
@@ -98,7 +101,11 @@ def standing_alone(text: str, papers: Sequence[Paper]) -> str:
     name = " and ".join(map(short_title, papers))
     pointer = _POINTS_BACK.search(text)
     is_handy = len(name.split()) <= 4 * len(papers)  # a whole title would drown the question
-    if pointer and is_handy and pointer[0].lower() not in ("they", "their", "them", "the authors"):
+    if (
+        pointer
+        and is_handy
+        and not re.match(r"(?i)the(?:y|ir|m| (?!paper|method|same))", pointer[0])
+    ):
         owner = f"{name}'s" if pointer[0].lower() == "its" else name
         text = text[: pointer.start()] + owner + text[pointer.end() :]
     return text[:1].upper() + text[1:] if text.split()[0].islower() else text
