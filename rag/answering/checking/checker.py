@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rag.answer import Claim, Evidence
 from rag.answering.checking.findings import Objection, Support
 from rag.answering.checking.judge import Judge
-from rag.answering.checking.objections import unknown_subject
+from rag.answering.checking.names import unknown_subject
 from rag.answering.checking.passages import Abstract, Premise, abstract_of, share_of
 from rag.answering.checking.wording import content_terms, in_own_voice, statements
 from rag.paper import Paper

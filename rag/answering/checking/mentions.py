@@ -23,6 +23,7 @@ class Mention:
     counted: tuple[str, ...]  # the terms straight after it: "camera view" in "72 camera views"
     near: frozenset[str]  # the terms that set it apart from the sentence's like figures
     names: frozenset[str]  # those of them that are names
+    stretch: frozenset[str]  # those and the terms it may share with them
     is_origin: bool  # the 40 of "from 40 to 55"
     passage: Passage | None = None  # None in a claim
 
@@ -31,9 +32,11 @@ def mentions_in(text: str, passage: Passage | None = None) -> list[Mention]:
     figures = figures_in(text)
     names = {term for name in names_in(text) for term in content_terms(name)}
     near: dict[Figure, list[str]] = {}
+    stretches: dict[Figure, list[str]] = {}
     for unit in {figure.unit for figure in figures}:
         alike = [figure for figure in figures if figure.unit == unit]
         near |= _stretches(text, alike, trim=passage is not None)
+        stretches |= _stretches(text, alike, trim=False)
     paired = _respectively(text, figures)
     mentions = []
     for figure, following in zip(figures, [*figures[1:], None], strict=False):
@@ -41,7 +44,8 @@ def mentions_in(text: str, passage: Passage | None = None) -> list[Mention]:
         counted = () if figure in paired else tuple(content_terms(_NOUN_END.split(rest)[0])[:3])
         is_origin = text.endswith("from ", 0, figure.start)
         terms = frozenset(paired.get(figure, near[figure]))
-        mentions.append(Mention(figure, counted, terms, terms & names, is_origin, passage))
+        stretch = frozenset(paired.get(figure, stretches[figure]))
+        mentions.append(Mention(figure, counted, terms, terms & names, stretch, is_origin, passage))
     return mentions
 
 

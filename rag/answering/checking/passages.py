@@ -47,6 +47,7 @@ class Abstract:
         self.names = coined_names(paper.abstract)
         if head and head[1].count(" ") < 3 and head[1] not in self.names:
             self.names.append(head[1])
+        self.subject_terms = frozenset(terms(" ".join([self.title, *self.names])))
 
     def verbatim(self, text: str) -> Premise:
         """The whole sentences that the text repeats. Part of one could drop a "not"."""
@@ -86,13 +87,17 @@ class Abstract:
         return chosen
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def abstract_of(paper: Paper) -> Abstract:
     return Abstract(paper)
 
 
 def in_order(passages: Collection[Passage]) -> Premise:
     return tuple(sorted(set(passages), key=lambda passage: passage.start))
+
+
+def terms_of(passages: Collection[Passage]) -> frozenset[str]:
+    return frozenset(term for passage in passages for term in passage.terms)
 
 
 def share_of(wanted: frozenset[str], found: frozenset[str]) -> float:

@@ -93,10 +93,13 @@ def _means(mention: Mention, rival: Mention, match: Mention) -> bool:
         return True
     if not match.figure.unit and match.counted[:1] != rival.counted[:1]:
         return False
-    own, other = mention.near & (match.near - rival.near), mention.near & (rival.near - match.near)
+    own = mention.near & (match.near - rival.near)
+    other = mention.near & (rival.near - match.stretch)
     if rival.passage is not match.passage:
         return len(other) >= 2 * len(own) + 2 and not own & match.names
-    if other & rival.names and not own & match.names and match.names - rival.near:
+    if own & match.names:
+        return False
+    if other & rival.names and match.names - rival.near:
         return len(own) <= len(other)
     return len(other) > 2 * len(own)
 

@@ -36,6 +36,7 @@ _TWO_SUBJECTS = re.compile(
 )
 _AT_ONCE = re.compile(r"\b(?:together|same|similar|each other|differ\w*|respectively|combined?)\b")
 _SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does", "can": "can"}
+_PHRASE = re.compile(r" (?=(?:on|in|for|with|under|using|by|via|through|during|across|at|from) )")
 # Words for talking about a paper, which its abstract need not use.
 _FRAME = frozenset(
     terms(
@@ -44,6 +45,13 @@ _FRAME = frozenset(
         "percent times one make makes made achieve achieves reach reaches give gives get gets "
         "within across without whereas including like via even still well whether either able "
         "roughly approximately around nearly may might"
+    )
+)
+# Words that say nothing about which paper, or which of its sentences, is meant.
+_GENERIC = frozenset(
+    terms(
+        "model train data dataset learning deep machine network task performance problem large "
+        "small high low good system algorithm framework technique experiment evaluate improve"
     )
 )
 
@@ -74,6 +82,16 @@ def content_terms(text: str) -> list[str]:
 def clauses(claim: str) -> list[str]:
     """Roughly: a piece may be no more than an item of a list."""
     return [piece.strip(" ,.") for piece in _JOINT.split(claim) if content_terms(piece)]
+
+
+def phrases(claim: str) -> list[str]:
+    """The clauses, cut again before each preposition."""
+    pieces = (piece for clause in clauses(claim) for piece in _PHRASE.split(clause))
+    return [piece for piece in pieces if content_terms(piece)]
+
+
+def specific(found: frozenset[str]) -> frozenset[str]:
+    return found - _GENERIC
 
 
 def statements(claim: str) -> list[str]:

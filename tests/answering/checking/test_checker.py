@@ -72,6 +72,10 @@ def test_a_contradiction_shows_what_the_abstract_says(sentence, quoted):
         "Heron evicts stale entries from the attention cache, which extends battery life.",
         "Heron reduces memory use by 21% and is deployed in hospitals.",
         "Heron reduces memory use by 21% on mobile phones.",
+        "Heron reduces memory use by 21% and latency by 12% using reinforcement learning.",
+        "Otter forecasts river levels from satellite images under distribution shift.",
+        "The model was trained on a small dataset.",
+        "The model is a transformer.",
         "Heron outperforms SnapCache on most tasks.",
         "Heron always outperforms WindowKV.",
         "Heron is the first method that evicts stale entries from the attention cache.",
@@ -159,6 +163,33 @@ def test_matching_words_are_not_enough(sentence):
         "The loss changes by -3%. It holds for x < 1."
     )
     assert check(sentence, Paper(abstract=abstract)).verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("abstract", "sentence"),
+    [
+        ("We ask whether naps improve recall in adults.", "Naps improve recall in adults."),
+        ("We find a light-independent growth pathway.", "The growth pathway is light-dependent."),
+        ("We fine-tune GPT-3 on legal contracts.", "They fine-tune GPT-4 on legal contracts."),
+        ("We fine-tune QLoRA on legal contracts.", "They fine-tune LoRA on legal contracts."),
+    ],
+)
+def test_a_near_miss_is_not_supported(abstract, sentence):
+    assert check(sentence, Paper(abstract=abstract)).verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("abstract", "sentence"),
+    [
+        ("We prune large language models.", "The authors prune LLMs."),
+        ("We train a ResNet-50 on birds.", "The authors train a ResNet50 on birds."),
+        ("Exercise lowers interleukin-6 in mice.", "In mice, exercise lowers IL-6."),
+        ("We apply GNNs to traffic.", "The authors apply graph neural networks (GNNs) to traffic."),
+    ],
+)
+def test_a_name_may_be_spelled_another_way(abstract, sentence):
+    claim = check(sentence, Paper(abstract=abstract))
+    assert claim.verdict == "supported", claim.reason
 
 
 def test_a_close_sentence_costs_few_pairs(monkeypatch):
