@@ -30,3 +30,14 @@ def starter(isolated_settings):
     import rag
 
     return rag.Library.starter()
+
+
+@pytest.fixture(scope="session")
+def conference(isolated_settings, tmp_path_factory):
+    """A library of `tests.conference.PAPERS`. Shared too, so leave it unchanged."""
+    import rag
+    from tests.conference import PAPERS
+
+    with rag.Library(tmp_path_factory.mktemp("conference")) as library:
+        library.add(*PAPERS)
+        yield library

@@ -50,7 +50,7 @@ def aspect(paper: Paper, which: Aspect) -> Evidence | None:
     if which == "method":
         return None if turn is None else sentences[turn]
     if which == "problem":
-        return _problem(sentences[:turn] if turn else sentences[1 if turn == 0 else 0 : 3])
+        return _problem(sentences[1:3] if turn == 0 else sentences[: turn or 2])
     return _results(sentences[0 if turn is None else turn + 1 :]) or _measured(sentences)
 
 
@@ -78,7 +78,8 @@ def _problem(opening: list[Evidence]) -> Evidence | None:
     best = max(opening, key=lambda s: len(_DIFFICULTY.findall(s.quote)), default=None)
     if best and _DIFFICULTY.search(best.quote):
         return best
-    return next((s for s in opening if _OWN_WORK.search(s.quote)), None)
+    studied = next((s for s in opening if _OWN_WORK.search(s.quote)), None)
+    return studied or (opening[-1] if opening and opening[0].start == 0 else None)
 
 
 def _measured(sentences: list[Evidence]) -> Evidence | None:

@@ -17,7 +17,7 @@ from rag.answering.checking.figures import figures_in
 from rag.answering.reply import Context, Key
 from rag.answering.understanding.asks import Ask, asks_in
 from rag.answering.understanding.names import mentions_name, own_names, written_names
-from rag.answering.wording import LIGHT_TERMS
+from rag.answering.wording import LIGHT_TERMS, lacks_detail
 from rag.models.network import Floats
 from rag.models.reader import Reading, load_reader
 from rag.paper import Paper
@@ -35,21 +35,24 @@ _SENTENCE_WEIGHTS = {
     "boilerplate": -0.6,
 }
 _ANSWER_WEIGHTS = {
-    "bias": 3.0,
+    "bias": 2.9,
     "reader": 0.19,
     "name missing": -1.8,
     "no figure": -2.1,
-    "figure of another thing": -1.9,
-    "sought missing": -0.4,
-    "unnamed": -3.0,
+    "figure of another thing": -2.1,
+    "figure of that thing": 0.9,
+    "name of that thing": 0.4,
+    "sought missing": -0.3,
+    "unnamed": -2.7,
     "echo": -1.7,
-    "two asks": 0.9,
-    "words present": 2.8,
-    "words missing": -0.8,
+    "two asks": 0.8,
+    "words present": 3.0,
+    "words missing": -0.7,
+    "detail missing": -6.0,  # set, not fitted: it is a rule
 }
-_LEAST_ODDS = 0.0
+_LEAST_ODDS = -0.15
 _SURE_ODDS = 1.5
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.04
 _MOST_SENTENCES = 3
 _MOST_WORDS = 90
 _UNREAD = -25.0
@@ -190,18 +193,21 @@ def _answer_signs(
     sought = set(ask.sought) - LIGHT_TERMS - title or set(ask.sought)
     is_quantity = ask.form == "quantity"
     by_words = ask.form in ("explanation", "yes_no") or not ask.is_sentence
-    has_figure = figures_in(sentence) or "$" in abstract.sentences[best].quote
+    has_figure = bool(figures_in(sentence)) or "$" in abstract.sentences[best].quote
     return {
         "bias": 1,
         "reader": float(marks.margins[best]),
         "name missing": any(not mentions_name(paper, name) for name in written_names(ask.text)),
         "no figure": is_quantity and not has_figure,
         "figure of another thing": is_quantity and _counts_another_thing(ask, words, sentence),
+        "figure of that thing": is_quantity and has_figure and bool(sought & set(terms(sentence))),
+        "name of that thing": not is_quantity and _names_one(question, sought, sentence),
         "sought missing": bool(ask.sought) and not sought & set(terms(abstract.text)),
         "unnamed": ask.form == "thing" and _leaves_unnamed(question, ask, words, sentence),
         "echo": not by_words and set(terms(words)) <= set(terms(question)) | title,
         "words present": (1 - missing) if by_words else 0,
         "words missing": missing,
+        "detail missing": lacks_detail(ask.text, abstract.text),
     }
 
 
@@ -218,13 +224,20 @@ def _counts_another_thing(ask: Ask, words: str, sentence: str) -> bool:
     return ask.counts and not set(ask.sought) & set(_following(words, sentence, 5))
 
 
+def _has_new_name(question: str, text: str) -> bool:
+    known = set(terms(question))
+    return any(not set(terms(name)) <= known for name in written_names(text))
+
+
+def _names_one(question: str, sought: set[str], sentence: str) -> bool:
+    return bool(sought & set(terms(sentence))) and _has_new_name(question, sentence)
+
+
 def _leaves_unnamed(question: str, ask: Ask, words: str, sentence: str) -> bool:
     """Asked which benchmarks, the reader marks the "popular" of "popular benchmarks"."""
     if not ask.sought or not words:
         return False
-    known = set(terms(question))
-    rest = words + sentence.partition(words)[2]
-    if any(not set(terms(name)) <= known for name in written_names(f"a {rest}")):
+    if _has_new_name(question, f"a {words}{sentence.partition(words)[2]}"):
         return False
     return ask.sought[-1] in _following(words, sentence, 3)
 

@@ -20,6 +20,7 @@ _LOOKED_AT = 5
 _LEAST_FIT = 1.5
 _SURE_FIT = 5.0
 _FIT_THAT_EXCUSES_A_NAME = 10.0
+_PROPER_NAME = re.compile(r"(?<=\b[Tt]he )[A-Z][a-z]+(?: [A-Z][a-z]+)+(?= [a-z]|\?)")
 _SMALL_SUBJECT = re.compile(r"\b(?:does|did) ([a-z]{5,})\b")
 _SMALL_NAME = re.compile(r"(?:^|\b(?:is|was|can|of|in|about|for) )([a-z]{5,})\b")
 
@@ -63,6 +64,7 @@ def unknown_name(text: str, context: Context) -> str:
     names = [
         n for n in written_names(text) if is_coinage(n) and not re.fullmatch("[A-Z]{2,4}s?", n)
     ]
+    names += _PROPER_NAME.findall(text)
     # The embedder's vocabulary holds an ordinary word whole, or in two pieces.
     for cue, pieces in ((_SMALL_SUBJECT, 1), (_SMALL_NAME, 2)):
         for word in cue.findall(text) if text[1:].islower() else ():

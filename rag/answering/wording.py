@@ -1,5 +1,7 @@
 """The words that researchers use to ask about any paper, whatever its subject."""
 
+import re
+
 from rag.text.terms import terms
 
 # A question made only of these and a name asks for the paper as a whole.
@@ -27,6 +29,31 @@ sota speed speedup step task technique test time train useful want
 OPEN_TERMS = frozenset(terms(_OPEN))
 LIGHT_TERMS = OPEN_TERMS | frozenset(terms(_LIGHT))
 _ASKING_TERMS = LIGHT_TERMS | frozenset(terms(_COMMON))
+
+
+# Details of a setup, and the words without which an abstract cannot be giving them.
+_DETAILS = {
+    r"learning rate|step size": r"learning[- ]rate|step[- ]?size",
+    r"batch size": r"batch",
+    r"weight decay": r"decay",
+    r"temperature": r"temperature",
+    r"epochs": r"epoch",
+    r"seeds": r"seed",
+    r"optimi[sz]er": r"optimi[sz]er|adam|sgd|descent|momentum",
+    r"licen[cs]e": r"licen[cs]e|\bcc[- ]|apache",
+    r"programming language": r"python|jax|c\+\+|julia|rust\b|java|torch|cuda|matlab|written in",
+    r"hardware|gpus?": r"hardware|[cgt]pu|fpga|chip|device|nvidia|rtx|phone|\b[ahv]100",
+}
+
+
+def lacks_detail(question: str, abstract: str) -> bool:
+    """True if the question asks "what learning rate" or the like, and the abstract has none."""
+    asking = r"\b(?:what|which|how many)(?:'s| is| was)?(?: the| its)?(?: \w+)? (?:{})\b(?! \w+ (?:do|is|was))"
+    return any(
+        re.search(asking.format(asked), question, re.IGNORECASE)
+        and not re.search(given, abstract, re.IGNORECASE)
+        for asked, given in _DETAILS.items()
+    )
 
 
 def specific_terms(text: str) -> list[str]:

@@ -26,7 +26,7 @@ _WHICH_PAPER = re.compile(
 _MEASURES = (
     r"accuracy|scores?|rates?|ratios?|speed-?ups?|gains?|improvements?|reductions?|size|share|"
     r"fraction|percent(?:age)?|proportion|number|costs?|latency|throughput|correlation|precision|"
-    r"recall|error|perplexity|resolution|margin|value|length|count|budget|runtime|savings?|top-\d"
+    r"recall|error|perplexity|resolution|margin|value|length|count|budget|runtime|savings?|temperature|exponent|dimension|top-\d"
 )
 _QUANTITY = re.compile(
     r"\bhow (?:many|much|long|large|big|small|fast|often|far|accurate|high|low|close)\b"

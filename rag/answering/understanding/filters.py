@@ -19,7 +19,7 @@ _VENUES = {
     **dict.fromkeys(["KDD", "SIGIR", "AISTATS", "COLT", "UAI", "JMLR", "TMLR", "arXiv"], ()),
 }
 _YEAR = r"((?:19|20)\d\d)(?![\d%]|[.,]\d)"
-_IN = r"(?:(?:published|presented|accepted|appearing|appeared|written) )?(?:at|in|from|to|of) "
+_IN = r"(?<!number )(?<!many )(?:(?:published|presented|accepted|appearing|appeared|written) )?(?:at|in|from|to|of) "
 _NOT_LATIN = r"(?<![A-Za-z0-9])"
 _NAME_WORD = r"[^\W\d_][\w.'’-]*"
 _NAME = rf"(?P<name>{_NAME_WORD}(?: {_NAME_WORD}){{0,3}})"

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from rag.answer import Answer
 from rag.answering.compose import short_title
-from rag.answering.understanding.names import Mention, mentions_name, subject_names, written_names
+from rag.answering.understanding.names import (
+    Mention,
+    handle,
+    mentions_name,
+    subject_names,
+    written_names,
+)
 from rag.answering.wording import specific_terms
 from rag.errors import InputError
 from rag.paper import Paper
@@ -98,12 +104,12 @@ def continuation(text: str) -> str | None:
 def standing_alone(text: str, papers: Sequence[Paper]) -> str:
     """The question with the paper's name in place of the word that pointed at it."""
     text = _CONTINUES.sub("", text) or text
-    name = " and ".join(map(short_title, papers))
+    handles = [handle(paper) for paper in papers]  # a whole title would drown the question
+    name = " and ".join(filter(None, handles))
     pointer = _POINTS_BACK.search(text)
-    is_handy = len(name.split()) <= 4 * len(papers)  # a whole title would drown the question
     if (
         pointer
-        and is_handy
+        and all(handles)
         and not re.match(r"(?i)the(?:y|ir|m| (?!paper|method|same))", pointer[0])
     ):
         owner = f"{name}'s" if pointer[0].lower() == "its" else name

@@ -157,6 +157,7 @@ _RULES: list[tuple[Kind, str]] = [
 ]
 _COMPILED = [(kind, re.compile(rule, re.IGNORECASE | re.DOTALL)) for kind, rule in _RULES]
 _PLEASANTRY = re.compile(r"^(?:(?:hi|hello|hey|ok|okay|so|now|thanks|please|and|also)\b\W*)+", re.I)
+_THEN_ASKS = re.compile(r"(?:[.?:]| -) (?:(?:on|in|by) )?(?:how|what|which)\b(?! paper)", re.I)
 _PREAMBLE = re.compile(r"i(?:'m| am)? [^.?]*?\b(?:on|in|about) (?P<topic>[^.?]+)[.,;] ", re.I)
 _FILLER = re.compile(
     rf"\b(?:{_HERE}|(?:are|were|is) there|in (?:total|all)|altogether|overall|do (?:you|we|i) have|"
@@ -174,7 +175,7 @@ _COMPARING = re.compile(
 )
 _SIDES = re.compile(
     r"(?:please )?(?:compare|contrast|(?:what(?:'s| is| are) )?(?:the )?differences? between) "
-    r"(?P<listed>.+)|(?P<versus>(?!how |what |which )(?:\S+ ){1,6}(?:vs\.?|versus) [^:?]+)"
+    r"(?P<listed>.+)|(?P<versus>(?!how |what |which )(?:\S+ ){1,6}(?:vs\.?|versus) [^:?,]+)"
     r"|(?P<both>(?:\S+ ){1,5}and (?:\S+ ){1,5}?)(?:are |were |do )?both "
     r"|(?:how|what) (?:do|are|does) (?P<differing>.+? and .+?) (?:differ|compare|each|have in common)",
     re.IGNORECASE,
@@ -191,6 +192,8 @@ def classify(question: str) -> tuple[Kind, str]:
     for kind, rule in _COMPILED[1:]:
         if (match := rule.match(text)) and (kind == "similar" or not is_pasted):
             parts = match.groupdict("")
+            if kind == "find" and _THEN_ASKS.search(text):
+                break
             if kind in ("find", "similar"):
                 return kind, parts.get("topic", text).strip()
             return kind, _topic(parts.get("before", ""), parts.get("topic", ""))

@@ -1,6 +1,7 @@
 """The names in a question, and the papers that own them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -80,6 +81,11 @@ def own_names(paper: Paper) -> list[str]:
     return [*_title_names(paper), *_coined(paper)]
 
 
+def handle(paper: Paper) -> str | None:
+    """The one word that the paper goes by, if it has one."""
+    return next((name for name in own_names(paper) if " " not in name), None)
+
+
 def without_titles(question: str, papers: Iterable[Paper]) -> str:
     """A long title would drown the rest of the question."""
     for name in (name for paper in papers for name in _title_names(paper)):
@@ -137,7 +143,7 @@ def _candidates(tokens: list[str], store: Store, filters: Filters) -> list[Paper
 def _owners(papers: list[Paper]) -> dict[str, Paper]:
     """A title's claim to a name beats an abstract's."""
     owners: dict[str, Paper] = {}
-    for names_of in (_title_names, _coined):
+    for names_of in (_title_names, _coined, _repeated):
         for paper in papers:
             for name in names_of(paper):
                 owners.setdefault(squash(name), paper)
@@ -159,6 +165,13 @@ def _coined(paper: Paper) -> list[str]:
     return coined_names(paper.abstract)
 
 
+@lru_cache(maxsize=4096)
+def _repeated(paper: Paper) -> list[str]:
+    """A coinage that an abstract goes on using is its own, if no other paper has it."""
+    counts = Counter(filter(is_coinage, _TOKEN.findall(plain(paper.abstract))))
+    return [name for name, count in counts.items() if count > 1 and len(name) > 4]
+
+
 def _rare(store: Store) -> int:
     return min(_RARE, max(3, len(store) // 20))
 
@@ -170,6 +183,8 @@ def _means_the_paper(said: str, owner: Paper, store: Store) -> bool:
     if len(said.split()) > _LONGEST_NAME:
         return True
     users = store.having([terms(said)], Filters())
+    if len(users) > 1 and squash(said) not in map(squash, own_names(owner)):
+        return False
     in_title = squash(said) in map(squash, _title_names(owner))
     if is_coinage(said) and " " not in said:
         return (in_title and not owner.title_derived) or len(users) <= _rare(store)

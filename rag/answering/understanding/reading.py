@@ -10,12 +10,14 @@ from rag.answering.understanding import followups
 from rag.answering.understanding.filters import merge, read_filters
 from rag.answering.understanding.intent import ACROSS_THE_LIBRARY, Intent
 from rag.answering.understanding.kinds import asks_to_compare, classify, sides_of
-from rag.answering.understanding.names import Mention, find_mentions, mentions_name, squash
+from rag.answering.understanding.names import Mention, find_mentions, handle, mentions_name, squash
 from rag.answering.wording import specific_terms
 from rag.library.store import Store
 from rag.paper import Filters, Paper
+from rag.text.terms import terms
 
 _AMONG_PREVIOUS = re.compile(r"\bof (?:them|these|those)\b", re.IGNORECASE)
+_QUOTING = ("contain", "mention", "say", "use", "phrase", "word", "term", "exact")
 _LONGEST_NAMING = 60  # words; a pasted abstract names papers that it is not about
 
 
@@ -28,6 +30,8 @@ def understand(question: str, history: Sequence[Answer], given: Filters, store: 
     text, read = read_filters(question, store)
     text, numbered = followups.numbered_papers(text, history)
     kind, topic = classify(text)
+    if read.phrases and set(terms(topic)) <= set(terms(" ".join([*read.phrases, *_QUOTING]))):
+        topic = ""  # the phrase is a filter, and matched exactly
     intent = Intent(kind=kind, text=text, topic=topic, filters=merge(given, read))
     previous = followups.last_answer(history)
     named = find_mentions(text, store, given)
@@ -105,7 +109,7 @@ def _with_papers(
             text = followups.standing_alone(text, carried) if carried else text
     understood = ""
     if carried or numbered or text != intent.text:
-        unsaid = [short_title(p) for p in carried if short_title(p) not in text]
+        unsaid = [short_title(p) for p in carried if (handle(p) or short_title(p)) not in text]
         understood = f"{text} (about {' and '.join(unsaid)})" if unsaid else text
     # An earlier answer's paper may have been edited or removed since.
     current = store.get(list(dict.fromkeys(paper.id for paper in carried + papers)))
