@@ -133,11 +133,13 @@ def kill_import(
         if process.poll() is None:
             (os.kill if spare_child else os.killpg)(process.pid, how)
     killed = process.returncode == -how
-    if not spare_child:
+    if not killed:
+        status = process.returncode
+        return Outcome(False, False, f"the import failed with status {status}" if status else None)
+    inside_flush = False
+    if not spare_child and library.exists():
         with FileLock(library / "chroma.lock"):  # free once the child is dead too
             inside_flush = _is_flushing(library)
-    else:
-        inside_flush = False
     try:
         with closing(Store(library, settings)) as store:
             fault = _fault_on_reopening(store, before) or _fault_on_resuming(
@@ -145,8 +147,6 @@ def kill_import(
             )
     except RagError as error:
         fault = str(error)
-    if not killed and process.returncode:
-        fault = f"the import failed by itself, with exit status {process.returncode}"
     return Outcome(killed, inside_flush, fault)
 
 
@@ -226,6 +226,8 @@ def main() -> None:
             outcomes.append(
                 outcome := kill_import(file, library, settings, how, after, spare_child=spare)
             )
+            if after and not outcome.killed:  # imports have become quicker than the first
+                duration = 0.8 * after
             moment = "in a flush" if outcome.inside_flush else "outside a flush"
             print(
                 f"{how.name} {moment if outcome.killed else 'too late'}, "

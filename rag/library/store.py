@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _EVERYTHING = Filters()
 _NARROW_SHARE = 0.25  # of the library; Chroma would have to fetch too much to fill such a filter
+_MOST_FROM_CHROMA = 5000
 _FEW_PAPERS = 1000  # their vectors are read as needed, rather than all of them kept in memory
 
 
@@ -205,8 +206,8 @@ class Store:
                 return {}
             embedding.check_dimension(db, len(vector))
             share = 1.0 if among is None else len(among) / _size(db)
-            if share >= _NARROW_SHARE and not exact:
-                count = int((3 * k + 20) / share)
+            count = int((3 * k + 20) / share)  # chunks, to be fairly sure of k papers that pass
+            if share >= _NARROW_SHARE and count <= _MOST_FROM_CHROMA and not exact:
                 keys = self._index.nearest(vector, count, db.fact("vectors_stamp"))
                 if keys is not None:
                     # Chroma proposes; the stored vectors give the scores.

@@ -174,6 +174,18 @@ def test_a_server_that_lost_its_data_gets_it_back(machines, open_store, url):
     assert nearest(open_store("third", chroma_url=url), "birds", 5) == titles(here)
 
 
+def test_lost_vectors_are_searched_here_until_they_are_put_back(machines, open_store, url):
+    here, _ = machines
+    here.add(OWLS, BREAD)
+    [name] = [c["name"] for c in httpx.get(url + COLLECTIONS).json() if c["name"] != PAPERS]
+    httpx.delete(f"{url}{COLLECTIONS}/{name}")
+    assert nearest(here, "birds") == [OWLS.title]
+    assert "rag add" in here.problems()[0]
+    here.add()
+    third = open_store("third", chroma_url=url)
+    assert (len(third), third.pending(), third.problems()) == (2, 0, [])
+
+
 def test_other_machines_follow_a_new_embedder(open_store, url, synthetic):
     here, there = (
         open_store(name, chroma_url=url, embedder_url=synthetic.embedder_url) for name in "ab"

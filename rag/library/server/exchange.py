@@ -87,6 +87,19 @@ class Exchange:
                 self._send(batch)
             progress("indexing", start + len(batch), len(ids))
 
+    def restore_vectors(self, name: str, progress: Progress) -> None:
+        """Uploads the vectors that the server lacks. No record is touched, so none is undone."""
+        collection = self._client.create(name, HNSW)
+        present = set(self._client.ids(collection))
+        with self._database.reading() as db:
+            held = db.pairs("SELECT key, number FROM chunks")
+        missing = [number for key, number in held if key not in present]
+        for start in range(0, len(missing), BATCH):
+            with self._database.reading() as db:
+                chunks = vectors.load(db, missing[start : start + BATCH])
+            self._client.upsert(collection, chunks.keys, chunks.vectors.tolist())
+            progress("indexing", min(start + BATCH, len(missing)), len(missing))
+
     def _read_head(self, papers: str | None) -> tuple[str, Head]:
         self._papers = papers
         document = self._client.get(papers, [HEAD], "documents").get(HEAD) if papers else None

@@ -14,7 +14,6 @@ from rag.library.server.exchange import Exchange
 from rag.library.vectors import Vectors
 
 _PUSH_SECONDS = 10.0  # between uploads during an import
-_LONGEST_TRUST = 1.0  # seconds
 
 
 class ServerIndex:
@@ -30,6 +29,7 @@ class ServerIndex:
                 rows.track_changes(db)
         self._exchange = Exchange(self.database, self._client)
         self._trusted_until = 0.0
+        self._round_trip = 0.5  # seconds; the quickest seen
         self._searchable: tuple[str, str | None] = ("", None)
 
     def refresh(self) -> None:
@@ -41,9 +41,10 @@ class ServerIndex:
         answered = time.monotonic()
         if self._exchange.is_news(papers, head):
             self._exchange.pull()
-        # A question makes dozens of reads. Trusting a reply for twice as long as it took keeps a
-        # distant server from being asked for each, and is less than any write to it takes.
-        self._trusted_until = answered + min(_LONGEST_TRUST, 2 * (answered - asked))
+        # A question makes dozens of reads. Trusting a reply for two round trips keeps a distant
+        # server from being asked for each, and is less than any write to it takes.
+        self._round_trip = min(self._round_trip, answered - asked)
+        self._trusted_until = answered + 2 * self._round_trip
 
     def nearest(self, query: Vectors, count: int, stamp: str) -> list[str] | None:
         """Chunk keys, or None while the server lacks some of the vectors held here."""
@@ -63,11 +64,9 @@ class ServerIndex:
         with self.database.reading() as db:
             name = rows.own_collection(db)
         if name and (rebuild or not self._complete_collection()):
-            with self.database.writing() as db:
-                db.execute("INSERT INTO unsent (id) SELECT id FROM papers ORDER BY number")
             if rebuild:
                 self._client.drop(name)
-            self._exchange.push(progress)
+            self._exchange.restore_vectors(name, progress)
 
     @contextmanager
     def following(self, papers: int, progress: Progress) -> Iterator[Callable[[], None]]:
