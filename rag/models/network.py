@@ -123,7 +123,7 @@ def one_line(error: BaseException) -> str:
 
 def unit_rows(vectors: Floats) -> Floats:
     lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return (vectors / lengths).astype(np.float32)
+    return np.asarray(vectors / lengths, dtype=np.float32)
 
 
 def softmax(logits: Floats) -> Floats:

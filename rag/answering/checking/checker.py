@@ -62,7 +62,12 @@ class Checker:
             abstract, support = max(supports, key=lambda item: share_of(wanted, item[0].terms))
             return Claim(sentence, "supported", _evidence(abstract, support.premise))
         abstract, objection = max(
-            failures, key=lambda item: (bool(item[1].against), share_of(wanted, item[0].terms))
+            failures,
+            key=lambda item: (
+                bool(item[1].against),
+                bool(item[0].names_used_by(statement)),
+                share_of(wanted, item[0].terms),
+            ),
         )
         evidence = _evidence(abstract, objection.against)
         return Claim(

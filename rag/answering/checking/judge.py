@@ -41,6 +41,7 @@ NEW_CLAUSE = 0.6  # the share of a clause's terms that the abstract lacks
 
 NOT_SAID = Objection("The abstract does not say this.")
 _WORD_WEIGHT = 0.3  # of shared words beside the cosine, in ranking sentences
+_BACKGROUND = re.compile(r"\b(?:[Hh]owever|[Ee]xisting|[Pp]rior|[Pp]revious|[Cc]urrent|often)\b")
 _OURS = re.compile(
     r"\b(?:our(?: proposed)?|the proposed) (?:method|approach|model|framework|system|algorithm)\b",
     re.IGNORECASE,
@@ -183,7 +184,12 @@ class Judge:
 
     def _is_about(self, premise: Premise) -> bool:
         found = terms_of(premise)
-        return share_of(self._topic, found) >= SAME_MATTER and bool(specific(self._topic & found))
+        if set(premise) & set(self._figures.passages):
+            return share_of(self._topic, found) >= SAME_MATTER
+        text = " ".join(passage.text for passage in premise)
+        if self._own_names and _BACKGROUND.search(text) and not self._abstract.names_used_by(text):
+            return False  # it tells what other methods do
+        return share_of(self._topic, found) > SAME_MATTER and bool(specific(self._topic & found))
 
 
 @lru_cache(maxsize=1024)

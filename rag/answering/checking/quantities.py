@@ -22,10 +22,12 @@ class FigureCheck:
 
 
 def check_figures(claim: str, abstract: Abstract) -> FigureCheck:
-    stated = [mention for p in abstract.passages for mention in mentions_in(p.text, p)]
+    stated = [
+        mention for p in abstract.passages for mention in mentions_in(p.text, abstract.names, p)
+    ]
     wanted = frozenset(content_terms(claim))
     check, spellings = FigureCheck(claim), {}
-    for mention in mentions_in(claim):
+    for mention in mentions_in(claim, abstract.names):
         figure = mention.figure
         same = [other for other in stated if figure.follows_from(other.figure)]
         if not same:
@@ -88,6 +90,13 @@ def _means(mention: Mention, rival: Mention, match: Mention) -> bool:
     """Whether the claim's words belong to the rival figure, though its value is the match's."""
     if rival.passage is match.passage and mention.is_origin and rival.is_origin != match.is_origin:
         return rival.is_origin
+    if rival.passage is match.passage and mention.owner == "paper":
+        # "On SetA, accuracy is 70%" looks like another's result until the claim names SetA too.
+        all_named = bool(match.names) and match.names <= mention.stretch
+        if (match.owner, rival.owner) == ("others", "paper") and not all_named:
+            return True
+        if (match.owner, rival.owner) == ("paper", "others"):
+            return False
     counts_another = match.counted and not {*mention.counted} & {*match.counted}
     if counts_another and rival.counted[:1] == mention.counted[:1] != () and not match.figure.unit:
         return True

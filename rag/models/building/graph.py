@@ -52,7 +52,7 @@ class Graph:
             return self.op("Add", self.op("MatMul", x, matrix), bias)
         # One scale rounds the whole input, so its few loud channels are turned down first.
         peaks = self._peaks[self._channels[x]]
-        loudness = np.maximum(peaks, max(np.median(peaks), 1e-6)) ** SMOOTHING
+        loudness = np.maximum(peaks, max(float(np.median(peaks)), 1e-6)) ** SMOOTHING
         if x not in self._evened:
             self._evened[x] = self.op("Mul", x, 1 / loudness)
         matrix = matrix * loudness[:, None]

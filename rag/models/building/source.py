@@ -60,7 +60,7 @@ class HubSource(Source):
 
     def path(self, file: str) -> Path:
         from huggingface_hub import hf_hub_download
-        from tqdm import tqdm
+        from tqdm import tqdm  # type: ignore[import-untyped]
 
         class Bar(tqdm):  # type: ignore[misc]
             def __init__(self, *args: Any, **options: Any) -> None:

@@ -111,7 +111,12 @@ def test_the_reason_names_what_is_missing(sentence, reason):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["The drug is sold in pharmacies.", "Bananas are not blue.", "We do not propose a dessert."],
+    [
+        "The drug is sold in pharmacies.",
+        "Cats enjoy long prompts.",
+        "Bananas are not blue.",
+        "We do not propose a dessert.",
+    ],
 )
 def test_an_unrelated_sentence_is_neither_supported_nor_contradicted(sentence):
     assert check(sentence).verdict == "unsupported"

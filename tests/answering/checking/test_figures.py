@@ -70,6 +70,16 @@ def test_a_figure_may_be_rounded_or_bounded_but_not_changed(claimed, stated, fol
             "Recall is 72.5 on SetC.",
         ),
         (
+            "We propose Foo. While BarNet solves only 4% of puzzles, our method reaches 74%.",
+            "Foo solves 74% of puzzles, while BarNet solves 4%.",
+            "Foo solves 4% of puzzles.",
+        ),
+        (
+            "We propose Foo. Our method has an error of 3.1%, compared with 8.4% for BarNet.",
+            "BarNet has an error of 8.4%.",
+            "Foo has an error of 8.4%.",
+        ),
+        (
             "Accuracy rises from 40% to 55%.",
             "Accuracy goes up to 55% from 40%.",
             "Accuracy rises from 55% to 40%.",
