@@ -82,7 +82,9 @@ def _trimmed(sides: list[tuple[str, str]]) -> list[list[str]]:
     """Items run in parallel. What the first has before that, and the last after, is shared."""
     before, after = ([content_terms(pair[side]) for pair in sides] for side in (0, 1))
     before[0] = before[0][max(0, len(before[0]) - len(before[1])) :]
-    if after[-2] or before[-1]:  # else only the words after the last say what it is
+    if after[-2] or content_terms(
+        _BREAK.sub("", sides[-1][0])
+    ):  # else only the words after the last say what it is
         after[-1] = after[-1][: len(after[-2]) + bool(after[-2])]
     return [left + right for left, right in zip(before, after, strict=True)]
 

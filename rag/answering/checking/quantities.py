@@ -78,6 +78,8 @@ def _misplaced(
     )
     if ceiling and figure.bound != "under" and not _KEEPS_CEILING.search(claim):
         return Objection(f"The abstract gives {match.figure.text} only as the most.")
+    if claim[figure.end : figure.end + 1] == "D":
+        return None  # "2D" and "3D" describe things, and measure nothing
     for rival in stated:
         comparable = rival.figure.unit == match.figure.unit
         if comparable and not figure.follows_from(rival.figure) and _means(mention, rival, match):

@@ -90,6 +90,11 @@ def test_a_figure_may_be_rounded_or_bounded_but_not_changed(claimed, stated, fol
             "Disk space shrinks by 86%.",
         ),
         (
+            "We cut 3D shapes into 2D panels.",
+            "Each panel has a 2D shape.",
+            "Each panel has a 4D shape.",
+        ),
+        (
             "We test on maths, code and law.",
             "They test on three domains.",
             "They test on five domains.",
