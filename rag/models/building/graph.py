@@ -55,7 +55,7 @@ class Graph:
         loudness = np.maximum(peaks, max(float(np.median(peaks)), 1e-6)) ** SMOOTHING
         if x not in self._evened:
             self._evened[x] = self.op("Mul", x, 1 / loudness)
-        matrix = matrix * loudness[:, None]
+        matrix = (matrix * loudness[:, None]).astype(np.float32)
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / WEIGHT_RANGE
         rounded = np.round(matrix / scale).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", self._evened[x], rounded, scale, "", bias)
