@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -89,7 +90,9 @@ def ask_at_once(clients: Sequence[Any], papers: Sequence[rag.Paper]) -> list[Out
         return list(pool.map(ask, range(len(papers))))
 
 
-def run(library: Path, to_import: Path, clients: int, questions: int) -> dict[str, Any]:
+def run(
+    library: Path, to_import: Path, clients: int, questions: int, timeout: float
+) -> dict[str, Any]:
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(library, Path(scratch, "library"))
         with rag.Library(copy) as opened:
@@ -99,8 +102,12 @@ def run(library: Path, to_import: Path, clients: int, questions: int) -> dict[st
         papers = titled[:: len(titled) // questions][:questions]
 
         with chat_process(copy, Path(scratch)) as url:
+            # There is no TLS here. Left on, each call would read the root certificates anew, and
+            # hundreds of threads doing so starve a server on the same machine.
+            options = {"ssl_verify": False, "httpx_kwargs": {"timeout": timeout}}
             owner, *askers = (
-                Client(url, verbose=False, analytics_enabled=False) for _ in range(clients + 1)
+                Client(url, verbose=False, analytics_enabled=False, **options)
+                for _ in range(clients + 1)
             )
 
             def import_report() -> str:
@@ -123,7 +130,7 @@ def run(library: Path, to_import: Path, clients: int, questions: int) -> dict[st
         "papers": size,
         "clients": clients,
         "questions": questions,
-        "errors": [outcome.error for outcome in outcomes if outcome.error],
+        "errors": dict(Counter(outcome.error for outcome in outcomes if outcome.error)),
         "tracebacks_in_log": log.count("Traceback"),
         "misdelivered": sum(outcome.misdelivered for outcome in outcomes),
         "cite_their_paper": sum(outcome.cites_its_paper for outcome in outcomes),
@@ -145,10 +152,11 @@ def main(
     to_import: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
     clients: Annotated[int, typer.Option(min=1)] = 20,
     questions: Annotated[int, typer.Option(min=1)] = 200,
+    timeout: Annotated[float, typer.Option(help="Seconds a client waits for a sign of life.")] = 60,
 ) -> None:
     """Ask a copy of LIBRARY many questions at once while it imports TO_IMPORT."""
     try:
-        figures = run(library, to_import, clients, questions)
+        figures = run(library, to_import, clients, questions, timeout)
     except rag.RagError as error:
         sys.exit(f"Error: {error}")
     print(json.dumps(figures, indent=2))

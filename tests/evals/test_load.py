@@ -13,17 +13,17 @@ def test_clients_get_their_own_answers_during_an_import(tmp_path):
         for n in range(60)
     ]
 
-    figures = run(library.path, write_jsonl(tmp_path / "more.jsonl", *more), 2, 3)
+    figures = run(library.path, write_jsonl(tmp_path / "more.jsonl", *more), 2, 3, 120)
 
-    assert (figures["errors"], figures["misdelivered"], figures["imported"]) == ([], 0, 60)
+    assert (figures["errors"], figures["misdelivered"], figures["imported"]) == ({}, 0, 60)
     assert figures["tracebacks_in_log"] == 0
     assert len(library) == len(PAPERS)
 
 
 def test_an_answer_to_another_question_fails_the_check():
     assert judge("Mine?", MOSSMAP, {"question": "Yours?", "sources": []}, 0).misdelivered
-    good = {"errors": [], "misdelivered": 0, "tracebacks_in_log": 0}
+    good = {"errors": {}, "misdelivered": 0, "tracebacks_in_log": 0}
     good |= {"importing_at_start": True, "imported": 5}
     assert passed(good)
-    for fault in ({"misdelivered": 1}, {"errors": ["x"]}, {"importing_at_start": False}):
+    for fault in ({"misdelivered": 1}, {"errors": {"x": 1}}, {"importing_at_start": False}):
         assert not passed(good | fault)
