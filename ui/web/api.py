@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import gradio as gr
+from gradio.events import api
 
 import rag
 from rag.interface import MAX_QUESTION_LENGTH
@@ -48,8 +48,8 @@ def add_api(workspace: Workspace) -> None:
         hits = rag.search(_question(query), k, library=workspace.library, **filters)
         return [hit.to_dict() for hit in hits]
 
-    gr.api(reporting_errors(ask), api_name="ask", **ANSWERING)
-    gr.api(reporting_errors(search), api_name="search", **ANSWERING)
+    api(reporting_errors(ask), api_name="ask", **ANSWERING)
+    api(reporting_errors(search), api_name="search", **ANSWERING)
 
 
 def _question(text: object) -> str:

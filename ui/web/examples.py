@@ -40,8 +40,12 @@ def _names(store: Store, papers: list[Paper]) -> list[str]:
     names: list[str] = []
     for paper in papers:
         name = paper.title.partition(":")[0]
-        is_plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{3,19}", name)
-        if is_plain and name in paper.abstract and len(store.having([terms(name)], Filters())) == 1:
+        is_coined = re.fullmatch(r"[A-Za-z](?=.*[A-Z])[A-Za-z0-9-]{3,19}", name)
+        if (
+            is_coined
+            and name in paper.abstract
+            and len(store.having([terms(name)], Filters())) == 1
+        ):
             names.append(name)
         if len(names) == 4:
             break

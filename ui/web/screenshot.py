@@ -12,11 +12,15 @@ from playwright.sync_api import Playwright, sync_playwright
 
 import rag
 from ui.web.access import Access
-from ui.web.examples import example_questions
 from ui.web.server import serving
 from ui.web.workspace import Workspace
 
 _PATIENCE_MS = 120_000
+_QUESTIONS = (
+    "What does VEPO beat?",
+    "How much does AsyncThink cut latency?",
+    "How many GPUs was it trained on?",
+)
 
 
 def find_chromium(playwright: Playwright) -> str | None:
@@ -30,21 +34,19 @@ def take(file: Path) -> None:
         if not chromium:
             sys.exit("There is no Chromium. Install it, or run `playwright install chromium`.")
         workspace = Workspace(rag.Library.starter(), Access(), Path(folder))
-        name = example_questions(workspace.store)[0].removeprefix("What is ").rstrip("?")
-        questions = [f"What is {name}?", "What does it beat?", "How many GPUs was it trained on?"]
         with (
             serving(workspace) as url,
             playwright.chromium.launch(executable_path=chromium) as browser,
         ):
-            page = browser.new_page(viewport={"width": 1200, "height": 860}, device_scale_factor=2)
+            page = browser.new_page(viewport={"width": 1200, "height": 840}, device_scale_factor=2)
             page.set_default_timeout(_PATIENCE_MS)
             page.goto(url)
             page.locator(".examples").wait_for()
-            for number, question in enumerate(questions):
+            for number, question in enumerate(_QUESTIONS):
                 page.get_by_role("textbox", name="Question").fill(question)
                 page.keyboard.press("Enter")
                 page.locator(".reply:not([aria-busy])").nth(number).wait_for()
-            page.locator(".reply .cite").last.click()
+            page.locator(".reply .cites .cite").last.click()
             page.locator("#sources mark.current").first.wait_for()
             page.locator(".question").first.evaluate("question => question.scrollIntoView()")
             page.screenshot(path=file)

@@ -139,6 +139,11 @@ def test_the_typical_papers_of_a_theme_are_linked():
     assert "; Top [9]" in reply(themes)
 
 
+def test_a_silent_abstract_is_named_and_linked():
+    page = reply(turn_of(status="not_stated", blocks=(Line(("[1] is silent.",)),), sources=[PAPER]))
+    assert "Not stated in the abstract" in page and 'class="cite"' in page
+
+
 def test_an_unsupported_sentence_is_flagged_and_cites_nothing():
     doubtful = claim(PAPER, "Long", verdict="contradicted")
     page = reply(turn_of(blocks=(Line((doubtful,)),), related=[PAPER]))

@@ -96,9 +96,11 @@ def test_the_map_names_papers_and_scopes_the_chat(starter, serve, visit):
         """canvas => {
             const { data, width, height } = canvas.getContext("2d")
                 .getImageData(0, 0, canvas.width, canvas.height);
-            let pixel = width * height - 1;  // the lowest ink lies on or beside a dot
-            while (!data[4 * pixel + 3]) pixel--;
-            return { x: pixel % width, y: Math.floor(pixel / width) - 3 };
+            for (let pixel = 0; pixel < width * height; pixel++) {
+                const [r, g, b, alpha] = data.slice(4 * pixel, 4 * pixel + 4);
+                const isColoured = alpha > 150 && Math.max(r, g, b) - Math.min(r, g, b) > 50;
+                if (isColoured) return { x: pixel % width, y: Math.floor(pixel / width) + 3 };
+            }
         }"""
     )
     user("#map canvas").hover(position=dot)

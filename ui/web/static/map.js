@@ -12,7 +12,7 @@ let chosen = "";
 let view = { zoom: 1, x: 0, y: 0 };
 let drag = null;
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const screenX = (x) => view.x + view.zoom * (MARGIN + x * (canvas.clientWidth - 2 * MARGIN));
 const screenY = (y) => view.y + view.zoom * (MARGIN + y * (canvas.clientHeight - 2 * MARGIN));
 
@@ -27,7 +27,7 @@ function load() {
     const low = dots.reduce((least, dot) => Math.min(least, dot[axis]), Infinity);
     const high = dots.reduce((most, dot) => Math.max(most, dot[axis]), -Infinity);
     for (const dot of dots) dot[axis] = high > low ? (dot[axis] - low) / (high - low) : 0.5;
-    for (const topic of topics) topic[axis] = median(topic.dots.map((dot) => dot[axis]));
+    for (const topic of topics) topic[axis] = mean(topic.dots.map((dot) => dot[axis]));
   }
   element.querySelector(".working").hidden = true;
   draw();
@@ -71,7 +71,8 @@ function drawLabels(style, width) {
     const across = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 2;
     const down = (lines.length * LINE) / 2;
     const middle = screenX(topic.x);
-    const [x, y] = [Math.min(Math.max(middle, across), width - across), screenY(topic.y)];
+    const x = Math.min(Math.max(middle, across), width - across);
+    const y = screenY(topic.y);
     const overlaps = (other) =>
       Math.abs(other.x - x) < other.across + across && Math.abs(other.y - y) < other.down + down;
     if (placed.some(overlaps) || !(middle >= 0 && middle <= width)) continue;

@@ -76,7 +76,7 @@ class ChatTab:
 
     def connect(self, page: gr.Blocks) -> None:
         bridge, current = self._bridge, self._current
-        view = [current, self._toolbar, self._welcome, self._messages, self._sources]
+        view: list[object] = [current, self._toolbar, self._welcome, self._messages, self._sources]
         view += [self._question, self._tabs]
         context = [current, self._topic, self._only_shortlist, *self._filters.fields]
         asking: dict[str, Any] = {"trigger_mode": "once", **ANSWERING}
