@@ -1,6 +1,8 @@
 """The functions of the public interface."""
 
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
 from rag.answer import Answer, Check
@@ -19,7 +21,9 @@ from rag.collection import (
     library_in_use,
     store_of,
 )
-from rag.errors import InputError
+from rag.errors import InputError, RagError
+from rag.models.cache import cached_folder, load_network
+from rag.models.card import Task
 from rag.paper import Filters, Hit, Paper
 from rag.retrieval.ranking import Mode, Ranker, searchable_text
 from rag.settings import Settings
@@ -99,6 +103,7 @@ def ask_once(question: str, history: History, library: Library, filters: Filters
     """
     question = checked_question(question)
     ranker = Ranker(store_of(_with_papers(library)), Settings.load(), exact=True)
+    _preload(ranker)
     context = Context.of(ranker.store, ranker.settings, ranker.find)
     *_, answer = answers(question, history, filters, context)
     return answer
@@ -184,10 +189,26 @@ def related_work(papers: Papers, *, library: Library | Folder | None = None) -> 
 def warm_up(library: Library) -> None:
     """Fetch and load what a first question would otherwise wait for."""
     from rag.models.entailment import load_entailment
+    from rag.models.reader import load_reader
 
     load_entailment(Settings.load())
+    load_reader(Settings.load())
     if len(library):
         ask("Which method is proposed?", library=library, llm_model="")
+
+
+def _preload(ranker: Ranker) -> None:
+    """Loads the later models on another core while the first steps run."""
+
+    def load() -> None:
+        with suppress(RagError):  # whoever needs the model reports it
+            for name, task in ready:
+                load_network(name, task, settings)
+
+    settings = ranker.settings
+    wanted: list[tuple[str, Task]] = [(settings.reranker, "reranker"), (settings.reader, "reader")]
+    ready = [(name, task) for name, task in wanted if cached_folder(name, task, settings)]
+    threading.Thread(target=load).start()
 
 
 def _with_papers(library: Library | Folder | None) -> Library:

@@ -21,6 +21,7 @@ _LEAST_FIT = 1.5
 _SURE_FIT = 5.0
 _FIT_THAT_EXCUSES_A_NAME = 10.0
 _PROPER_NAME = re.compile(r"(?<=\b[Tt]he )[A-Z][a-z]+(?: [A-Z][a-z]+)+(?= [a-z]|\?)")
+_DESCRIBES = re.compile(r"\b(?:paper|work|study|they)\b")
 _SMALL_SUBJECT = re.compile(r"\b(?:does|did) ([a-z]{5,})\b")
 _SMALL_NAME = re.compile(r"(?:^|\b(?:is|was|can|of|in|about|for) )([a-z]{5,})\b")
 
@@ -49,8 +50,11 @@ def locate(text: str, filters: Filters, context: Context) -> Located:
             return Located(nearest, [], unknown_name=name if is_absent(name, context) else "")
         fitting = holding or fitting
     best = fit(fitting[0]) if fitting else 0.0
-    if best < _FIT_THAT_EXCUSES_A_NAME and (name := unknown_name(text, context)):
-        return Located(nearest, [], unknown_name=name)
+    if name := unknown_name(text, context):
+        # In "what does the paper on X get on NewBench?" the unknown name is not the subject.
+        may_be_incidental = not is_coinage(name.split()[0]) or _DESCRIBES.search(text)
+        if best < _FIT_THAT_EXCUSES_A_NAME or not may_be_incidental:
+            return Located(nearest, [], unknown_name=name)
     return Located(nearest, [c for c in fitting if fit(c) >= _LEAST_FIT], best >= _SURE_FIT)
 
 

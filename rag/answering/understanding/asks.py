@@ -29,7 +29,7 @@ _MEASURES = (
     r"recall|error|perplexity|resolution|margin|value|length|count|budget|runtime|savings?|temperature|exponent|dimension|top-\d"
 )
 _QUANTITY = re.compile(
-    r"\bhow (?:many|much|long|large|big|small|fast|often|far|accurate|high|low|close)\b"
+    r"\bhow (?:many|few|much|long|large|big|small|fast|often|far|accurate|high|low|close)\b"
     rf"|\b(?:what|which)(?:'s| is| are| was| were)?(?: (?!{_AUXILIARY}\b)\S+){{0,3}} (?:{_MEASURES})\b"
     rf"|^(?!.*\b{_WH}\b).*\b(?:{_MEASURES})\b|^what .*\b(?:score|get|reach|achieve) on\b",
     re.IGNORECASE,

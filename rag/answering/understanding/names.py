@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from rag.library.store import Store
 from rag.paper import Filters, Paper
@@ -14,6 +15,7 @@ from rag.text.labels import coined_names
 from rag.text.terms import CJK, STOP_WORDS, terms, words
 
 _TOKEN = re.compile(rf"[^\W_{CJK}]+(?:[-–.+_][^\W_{CJK}]+)*\+*")
+_WITH_CAPITAL = re.compile(r"(?<![\w–-])(?!(?<=\. )[A-Z][a-z]+ )[a-z\d-]*[A-Z][\w+–-]*")
 _VERSION = re.compile(r" (?:v?\d(?:\.\d)?)\b(?![.,]?\d|[-%])")
 _LONGEST_NAME = 6  # words
 _RARE = 12  # papers; a commoner word in small letters is not worth looking up as a name
@@ -34,7 +36,7 @@ def find_mentions(question: str, store: Store, filters: Filters) -> list[Mention
     fixes = corrections(question, store)
     tokens = list(_TOKEN.finditer(question))
     spelled = [fixes.get(token[0], token[0]) for token in tokens]
-    owners = _owners(_candidates(spelled, store, filters))
+    owners = _owners(_candidates(spelled, store, filters), spelled)
     mentions: dict[str, Mention] = {}
     at = 0
     while at < len(tokens):
@@ -140,14 +142,22 @@ def _candidates(tokens: list[str], store: Store, filters: Filters) -> list[Paper
     return store.get(list(dict.fromkeys(found)))
 
 
-def _owners(papers: list[Paper]) -> dict[str, Paper]:
+def _owners(papers: list[Paper], tokens: list[str]) -> dict[str, Paper]:
     """A title's claim to a name beats an abstract's."""
+    asked = {_bare(token) for token in tokens} | {_bare(a + b) for a, b in pairwise(tokens)}
+    asked -= STOP_WORDS
+    # Finding what an abstract coins is slow, so it must first have a word asked for, in capitals.
+    likely = [p for p in papers if asked & set(map(_bare, _WITH_CAPITAL.findall(p.abstract)))]
     owners: dict[str, Paper] = {}
-    for names_of in (_title_names, _coined, _repeated):
-        for paper in papers:
+    for names_of, among in ((_title_names, papers), (_coined, likely), (_repeated, likely)):
+        for paper in among:
             for name in names_of(paper):
                 owners.setdefault(squash(name), paper)
     return {name: paper for name, paper in owners.items() if len(name) > 1}
+
+
+def _bare(token: str) -> str:
+    return token.lower().replace("-", "").replace("–", "").replace("+", "")
 
 
 def _title_names(paper: Paper) -> Iterator[str]:
@@ -168,7 +178,7 @@ def _coined(paper: Paper) -> list[str]:
 @lru_cache(maxsize=4096)
 def _repeated(paper: Paper) -> list[str]:
     """A coinage that an abstract goes on using is its own, if no other paper has it."""
-    counts = Counter(filter(is_coinage, _TOKEN.findall(plain(paper.abstract))))
+    counts = Counter(filter(is_coinage, _WITH_CAPITAL.findall(plain(paper.abstract))))
     return [name for name, count in counts.items() if count > 1 and len(name) > 4]
 
 
