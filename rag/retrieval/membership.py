@@ -15,6 +15,7 @@ from rag.paper import Filters, Paper
 from rag.retrieval.abbreviations import Phrase, other_forms
 from rag.retrieval.query import corrections
 from rag.retrieval.ranking import Candidate, Finder, searchable_text
+from rag.retrieval.similarity import rescaled
 from rag.retrieval.weights import coverage, term_weights
 from rag.text.formulas import plain
 from rag.text.terms import is_chinese, terms
@@ -94,6 +95,7 @@ def _scores(
     cosines = store.vector_search(vector, _NEAREST, exact=True)
     ids = named.union(cosines, *(holders(p) for p, strength in anchors.items() if strength > 0.8))
     cosines |= store.similarity(vector, ids - cosines.keys())
+    cosines = rescaled(cosines, store)
     closest = sorted(cosines.values())[-3:] or [0.0]
     best, total = sum(closest) / len(closest), sum(weights.values())
 
@@ -131,6 +133,7 @@ def _across_languages(topic: str, store: Store) -> dict[str, float]:
     if not store.embedder.multilingual:
         return {}
     cosines = store.vector_search(store.embedder.embed_queries([topic])[0], _NEAREST, exact=True)
+    cosines = rescaled(cosines, store)
     best = max(cosines.values(), default=0.0)
     least = max(_LEAST_COSINE_ACROSS_LANGUAGES, best - _COSINE_GAP_ACROSS_LANGUAGES)
     return {id_: cosine for id_, cosine in cosines.items() if cosine >= least}

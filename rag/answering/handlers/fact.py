@@ -15,7 +15,7 @@ from rag.answering.understanding.names import squash, subject_names, without_tit
 from rag.paper import Paper
 from rag.text.formulas import plain
 
-_CLOSE_SCORE = 0.12
+_CLOSE_SCORE = 0.05
 _MOST_PAPERS = 3
 _LONGEST_GENERAL = 11  # words
 _ONE_PAPER = re.compile(
