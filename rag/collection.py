@@ -181,7 +181,10 @@ def chosen_papers(library: Library, papers: Papers) -> list[Paper]:
     """Papers given as such, by id, or by title."""
     if isinstance(papers, str | Paper):
         papers = [papers]
-    return list(dict.fromkeys(p if isinstance(p, Paper) else _look_up(library, p) for p in papers))
+    given = list(papers)
+    by_id = {p.id: p for p in library._store.get(p for p in given if isinstance(p, str))}
+    found = (p if isinstance(p, Paper) else by_id.get(p) or _look_up(library, p) for p in given)
+    return list(dict.fromkeys(found))
 
 
 def filters_for(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
 from rag.answer import Answer, Check
+from rag.answering.compose import with_ids
 from rag.answering.handlers.comparison import table_of
 from rag.answering.pipeline import answers
 from rag.answering.questions import MAX_QUESTION_LENGTH, checked_question, require_papers
@@ -168,7 +169,7 @@ def check(
 
 def compare(papers: Papers, *, library: Library | Folder | None = None) -> Answer:
     """A table of each paper's problem, method and results."""
-    chosen = tuple(_chosen(library_in_use(library), papers))
+    chosen = tuple(with_ids(_chosen(library_in_use(library), papers)))
     question = f"Compare {', '.join(paper.title for paper in chosen)}"
     reply = Reply(blocks=(table_of(chosen),), papers=chosen, about=chosen)
     return as_answer(question, Intent(kind="compare", text=question), reply)

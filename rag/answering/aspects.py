@@ -5,7 +5,7 @@ from typing import Literal
 
 from rag.answer import Evidence
 from rag.paper import Paper
-from rag.text.labels import coined_names
+from rag.text.labels import coined_names, title_head
 from rag.text.sentences import sentence_spans
 
 Aspect = Literal["problem", "method", "results"]
@@ -70,7 +70,7 @@ def _contribution(paper: Paper, sentences: list[Evidence]) -> int | None:
 
 
 def _title_name(paper: Paper) -> list[str]:
-    head = re.split(r": | \(", paper.title)[0]
+    head = title_head(paper.title).partition(" (")[0]
     return [head] if head and len(head.split()) <= 4 else []
 
 

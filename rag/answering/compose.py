@@ -1,11 +1,11 @@
 """Numbering the cited papers, and the wording that all handlers share."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from rag.answer import Block, Claim, Evidence, Line, Part, Table
 from rag.paper import Paper
+from rag.text.labels import title_head
 
 _LONGEST_SHORT_TITLE = 4
 
@@ -23,6 +23,13 @@ def number(
         return number_claim(part, known, cited)
 
     return map_parts(blocks, numbered), cited
+
+
+def with_ids(papers: Sequence[Paper]) -> list[Paper]:
+    """Each paper once. One that is in no library needs an id for its evidence to point at."""
+    unique = enumerate(dict.fromkeys(papers), 1)
+    named = (paper if paper.id else replace(paper, id=f"given-{n}") for n, paper in unique)
+    return list({paper.id: paper for paper in named}.values())
 
 
 def number_claim(claim: Claim, known: dict[str, Paper], order: list[Paper]) -> Claim:
@@ -67,7 +74,7 @@ def listed(paper: Paper, evidence: Iterable[Evidence]) -> Line:
 
 def short_title(paper: Paper) -> str:
     """ "SwiftSage" for "SwiftSage: A Generative Agent", else the whole title."""
-    head = re.split(r"[:：]\s", paper.title)[0]
+    head = title_head(paper.title)
     return head if len(head.split()) <= _LONGEST_SHORT_TITLE else paper.title
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rag.answer import Answer, Block, Claim, Line, parts_of
 from rag.answering.aspects import gist
 from rag.answering.attribution import attributed, with_authors
-from rag.answering.compose import number, number_claim, papers_phrase
+from rag.answering.compose import number, number_claim, papers_phrase, with_ids
 from rag.answering.drafting.citations import capitalised
 from rag.answering.topics import topics_of
 from rag.display import reference
@@ -95,7 +95,7 @@ def draft(
     settings: Settings,
 ) -> RelatedWork:
     """One sentence a paper: the LLM's if it passes the checker, else the paper's own, quoted."""
-    papers = _with_ids(papers)
+    papers = with_ids(papers)
     if not papers or not all(paper.abstract.strip() for paper in papers):
         raise InputError("Related work is drafted from abstracts. Choose papers that have one.")
     describer = None
@@ -129,13 +129,6 @@ def draft(
             notices=describer.notices if describer else [],
         )
     )
-
-
-def _with_ids(papers: Sequence[Paper]) -> list[Paper]:
-    """Each paper once. One that is in no library needs an id for its evidence to point at."""
-    unique = enumerate(dict.fromkeys(papers), 1)
-    named = (paper if paper.id else replace(paper, id=f"given-{n}") for n, paper in unique)
-    return list({paper.id: paper for paper in named}.values())
 
 
 def _themes(store: Store, papers: Sequence[Paper]) -> list[tuple[str, list[Paper]]]:

@@ -64,8 +64,8 @@ def not_found(nearest: Sequence[Candidate] = (), reason: str = "") -> Reply:
     )
 
 
-def not_stated(paper: Paper, reason: str = "does not say") -> Reply:
-    text = f"The abstract of {the_paper(paper)} [1] {reason}. The full paper may."
+def not_stated(paper: Paper) -> Reply:
+    text = f"The abstract of {the_paper(paper)} [1] does not say. The full paper may."
     return Reply(status="not_stated", blocks=(say(text),), about=(paper,))
 
 

@@ -48,7 +48,10 @@ _DETAILS = {
 
 def lacks_detail(question: str, abstract: str) -> bool:
     """True if the question asks "what learning rate" or the like, and the abstract has none."""
-    asking = r"\b(?:what|which|how many)(?:'s| is| was)?(?: the| its)?(?: \w+)? (?:{})\b(?! \w+ (?:do|is|was))"
+    asking = (
+        r"\b(?:what|which|how many)(?:'s| is| was)?(?: the| its)?(?: \w+)? (?:{})\b"
+        r"(?! \w+ (?:do|is|was))"
+    )
     return any(
         re.search(asking.format(asked), question, re.IGNORECASE)
         and not re.search(given, abstract, re.IGNORECASE)

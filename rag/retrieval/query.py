@@ -42,7 +42,8 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _CLOSING_REQUEST = re.compile(
-    rf"(?<=[.?!] )(?:is|are) there {_ADJECTIVES}{PAPERS}(?: (?:for|on|about) (?:that|this|it))?\W*$",
+    rf"(?<=[.?!] )(?:is|are) there {_ADJECTIVES}{PAPERS}(?: (?:for|on|about) "
+    rf"(?:that|this|it))?\W*$",
     re.IGNORECASE,
 )
 _SHORTEST_CORRECTED = 6

@@ -16,7 +16,7 @@ _floors: WeakKeyDictionary[Store, dict[str, float]] = WeakKeyDictionary()
 
 
 def rescaled(cosines: Mapping[str, float], store: Store) -> dict[str, float]:
-    """E5, for one, puts unrelated texts at 0.7, which would mute the vectors and pass every test."""
+    """E5 puts unrelated texts at 0.7, which would mute the vectors and pass every threshold."""
     name, floors = store.embedder_name, _floors.setdefault(store, {DEFAULT_EMBEDDER: 0.0})
     if name not in floors:
         embedder = store.embedder

@@ -82,6 +82,11 @@ _JOINT = re.compile(
 )
 
 
+def title_head(title: str) -> str:
+    """What stands before a title's colon or dash, which is often the method's name."""
+    return re.split(r"[:：] | [-–—]+ ", title)[0]
+
+
 def coined_names(abstract: str) -> list[str]:
     """The names that the paper itself introduces, long and short forms alike, in text order."""
     found = (name for naming in _namings(plain(abstract)) for name in naming if name)

@@ -56,6 +56,7 @@ def test_a_fact_is_quoted_from_its_own_paper(ask, question, title, facts):
         "How many GPUs was StreamTrim tuned on?",
         "What does StreamTrim score on LongRead?",
         "What learning rate does StreamTrim use?",
+        "Which optimizer does StreamTrim use?",
         "Who funded StreamTrim?",
         "Is the code of StreamTrim released on GitHub?",
     ],

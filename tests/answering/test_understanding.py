@@ -25,6 +25,7 @@ from rag.paper import Filters
         ("How has interest in pruning changed over the years?", "trend", "pruning"),
         ("Who publishes most on bandits?", "authors", "bandits"),
         ("What are the main themes?", "themes", ""),
+        ("Are larger models more likely to lie?", "fact", ""),
         ("Help me understand dropout", "fact", ""),
     ],
 )
@@ -39,6 +40,9 @@ def test_the_wording_gives_the_kind_and_topic(question, kind, topic):
         "Does it converge in 2000 steps?",
         "Who won the NeurIPS 2021 NetHack Challenge?",
         "What is the effect of 2048-token inputs?",
+        "Which models use a context length of 2048?",
+        "Which papers use arXiv data?",
+        "How does Alpha work?",
         "Is it outperformed by Adam?",
     ],
 )

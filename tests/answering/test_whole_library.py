@@ -34,6 +34,8 @@ def titles(answer):
         ("How many papers did Author Gamma publish?", 2),
         ("How many papers by Author Omega?", 0),
         ("How many papers at CVPR?", 0),
+        ("How many papers are not from NeurIPS?", 4),
+        ("How many ICML papers were not published in 2024?", 1),
         ('How many papers mention "key-value cache"?', 2),
         ("2024年有多少篇论文？", 3),
     ],
@@ -119,6 +121,8 @@ def test_a_cell_that_the_abstract_lacks_is_not_stated(conference):
         (["What is CacheFold?", "thanks"], "How many GPUs did they use?", [CACHEFOLD]),
         (["What is CacheFold?"], "How does it compare with Tidepool?", [CACHEFOLD, TIDEPOOL]),
         (["How much memory does CacheFold save?"], "and StreamTrim?", [STREAMTRIM]),
+        (["Compare CacheFold and Tidepool", "more on [2]"], "and the first one?", [CACHEFOLD]),
+        (["Compare CacheFold and Tidepool"], "What results do they report?", [CACHEFOLD, TIDEPOOL]),
         (["Compare CacheFold and Tidepool"], "more on [2]", [TIDEPOOL]),
         (["Compare CacheFold and Tidepool", "more on [1]"], "and the second one?", [TIDEPOOL]),
     ],
@@ -141,6 +145,42 @@ def test_a_change_of_topic_is_left_as_it_is(ask, question):
 
 def test_a_count_carries_over_to_another_year(ask):
     assert ask("and in 2023?", "How many papers on federated learning in 2024?").count == 1
+
+
+@pytest.mark.parametrize(
+    ("history", "question", "count"),
+    [
+        ("How many papers at ICML 2024?", "How many of these use federated learning?", 2),
+        ('How many papers mention "key-value cache"?', "and in 2024?", 1),
+        ('How many papers mention "key-value cache"?', "what about federated learning?", 3),
+        ("Which papers deal with federated learning?", "Which of these use an auction?", 1),
+    ],
+)
+def test_a_count_or_list_can_be_narrowed_or_varied(ask, history, question, count):
+    assert ask(question, history).count == count
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who are the authors of StreamTrim?",
+        "Explain how StreamTrim works",
+        "Is there a saving from StreamTrim?",
+    ],
+)
+def test_a_named_paper_wins_over_the_previous_one(ask, question):
+    assert titles(ask(question, "What is Tidepool?")) == [STREAMTRIM]
+
+
+def test_a_follow_up_stays_within_the_papers_given(ask, conference):
+    first = ask("What is CacheFold?")
+    assert CACHEFOLD not in titles(ask("How much memory does it save?", first, papers=[STREAMTRIM]))
+
+
+def test_papers_from_no_library_keep_their_own_quotes(conference):
+    papers = [rag.Paper(abstract=f"We propose a way to sort {what}.") for what in ("socks", "mail")]
+    answer = rag.compare(papers, library=conference)
+    assert [claim.citations for claim in answer.claims] == [[1], [2]]
 
 
 def test_a_number_that_no_answer_cited_is_an_error(ask):

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from rag.library.export import citation_keys, export
-
 from rag.answer import Answer, Block, Chart, Line, Part
 from rag.display import footnotes, reading_of, reference
+from rag.library.export import citation_keys, export
 from rag.text.formulas import formula_spans
 from ui.web.conversations import Turn
 from ui.web.markup import runs

@@ -22,15 +22,14 @@ def find_papers(intent: Intent, context: Context) -> Reply:
     found = context.find(intent.text, _SHOWN, intent.filters, "reranked")
     if name := unknown_name(intent.text, context):
         return not_found(found, f"No abstract here mentions “{name}”.")
-    # A description in everyday words shares few keywords with its paper, and may rank low on them.
-    by_meaning_alone = context.find(intent.text, _BY_MEANING_ALONE, intent.filters, "vector")
-    known = {candidate.paper for candidate in found[: _SHOWN - _BY_MEANING_ALONE]}
-    extra = [c for c in by_meaning_alone if c.paper not in known and _is_near(c)]
     close = [c for c in found if c.score >= found[0].score - _SCORE_GAP and _is_near(c)]
-    if close and close[0].cosine < _CLEAR_COSINE:
-        extra = [c for c in extra if c.paper not in {c.paper for c in close[: _SHOWN - len(extra)]}]
-        close = close[: _SHOWN - len(extra)] + extra
-    if not (close := close or extra):
+    if not close or close[0].cosine < _CLEAR_COSINE:
+        # Everyday words share few keywords with a paper, so meaning alone keeps two places.
+        by_vector = context.find(intent.text, _BY_MEANING_ALONE, intent.filters, "vector")
+        sure = _SHOWN - _BY_MEANING_ALONE
+        ranked = [*close[:sure], *filter(_is_near, by_vector), *close[sure:]]
+        close = list({candidate.paper: candidate for candidate in ranked}.values())[:_SHOWN]
+    if not close:
         return not_found(found, "No paper in the library fits that description.")
     opening = "The closest paper:" if len(close) == 1 else "The closest papers, best first:"
     reply = with_sentences(opening, without_request(intent.text), close, context)

@@ -20,6 +20,7 @@ from rag.text.terms import is_chinese, terms
 
 NOT_STATED = "not stated"
 _MOST_COMPARED = 8
+_HOPELESS = -2.0  # log-odds; a question put to two papers reads badly for either one
 _COMPARING = frozenset(terms("compare comparison contrast differ difference versus vs common two"))
 _OPENING = re.compile(r"^[^?]*?(?::| [-–—]|\.) (?=\w+ )")
 
@@ -31,7 +32,9 @@ def compare_papers(intent: Intent, context: Context) -> Reply:
             papers.append(paper)
         else:
             missing.append(side)
-    papers = list(dict.fromkeys(papers))[:_MOST_COMPARED]
+    papers = list(dict.fromkeys(papers))
+    notices = (f"Only the first {_MOST_COMPARED} are compared.",) if papers[_MOST_COMPARED:] else ()
+    del papers[_MOST_COMPARED:]
     lacking = " or ".join(f"“{side}”" for side in missing)
     if not papers and any(unknown_name(side, context) for side in missing):
         nearest = context.find(intent.text, 3, intent.filters, "fused")
@@ -41,7 +44,12 @@ def compare_papers(intent: Intent, context: Context) -> Reply:
         return answer_fact(replace(intent, kind="fact", papers=tuple(papers)), context)
     blocks: list[Block] = [say(f"The library has no paper on {lacking}.")] if missing else []
     blocks += _on_the_point(intent, papers, context)
-    return Reply(blocks=(*blocks, table_of(papers)), papers=tuple(papers), about=tuple(papers))
+    return Reply(
+        blocks=(*blocks, table_of(papers)),
+        papers=tuple(papers),
+        about=tuple(papers),
+        notices=notices,
+    )
 
 
 def table_of(papers: Sequence[Paper]) -> Table:
@@ -68,9 +76,7 @@ def _find_side(side: str, intent: Intent, context: Context) -> Paper | None:
             for p in papers
             if mentions_name(p, side) and (len(holders) <= 2 or side.lower() in p.title.lower())
         ]
-    return next((paper for paper in papers if paper not in intent.papers), None) or next(
-        iter(papers), None
-    )
+    return min(papers, key=lambda paper: paper in intent.papers, default=None)
 
 
 def _on_the_point(intent: Intent, papers: list[Paper], context: Context) -> list[Block]:
@@ -85,10 +91,10 @@ def _on_the_point(intent: Intent, papers: list[Paper], context: Context) -> list
     question = _of_one_paper(question, names)
     blocks: list[Block] = []
     for paper, findings in zip(papers, examine(question, papers, context), strict=True):
-        if findings.answers or not findings.asks_for_figures:
+        if findings.answers or (findings.odds > _HOPELESS and not findings.asks_for_figures):
             blocks.append(quoted(paper, findings.quotes[:2]))
         else:
-            blocks.append(say(f"The abstract of {the_paper(paper)} does not give that figure."))
+            blocks.append(say(f"The abstract of {the_paper(paper)} does not say."))
     return blocks
 
 

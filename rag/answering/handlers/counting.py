@@ -13,6 +13,7 @@ from rag.answering.understanding.intent import Intent
 _SHOWN_WITH_A_COUNT = 10
 _SHOWN_WITH_A_TREND = 5
 _AUTHORS_SHOWN = 10
+_MOST_IN_A_BREAKDOWN = 12
 _ESTIMATE = "This is an estimate: papers are matched to the topic by their words and meaning."
 _Z_95 = 1.96
 
@@ -21,7 +22,8 @@ def count_papers(intent: Intent, context: Context) -> Reply:
     pool = len(context.store.select(intent.filters))
     if not intent.topic:
         text = f"The library holds {papers_phrase(pool)}{describe(intent)}."
-        return Reply(blocks=(say(text),), count=pool, notices=_undated(intent, context))
+        blocks = (say(text), *_by_venue_and_year(intent, context))
+        return Reply(blocks=blocks, count=pool, notices=_undated(intent, context))
     members = members_of(intent, context)
     count = len(members.papers)
     if not count:
@@ -73,6 +75,20 @@ def rank_authors(intent: Intent, context: Context) -> Reply:
         return Reply(blocks=ranking, notices=notices, count=count)
     reply = with_list(_ESTIMATE, intent, members, context, count=count, shown=_SHOWN_WITH_A_COUNT)
     return replace(reply, blocks=(*ranking, *reply.blocks), notices=notices)
+
+
+def _by_venue_and_year(intent: Intent, context: Context) -> list[Line]:
+    venues = context.store.tally("venue", intent.filters)
+    if len(venues) > _MOST_IN_A_BREAKDOWN:
+        return []
+    lines = []
+    for venue in sorted(venues):
+        # A filter on "ACL" also takes "Findings of ACL", which would count papers twice.
+        years = context.store.tally("year", replace(intent.filters, venues=(venue,)))
+        if sum(years.values()) != venues[venue]:
+            return []
+        lines += [Line((f"{venue} {y}: {years[y]:,}",), "bullet") for y in sorted(years)]
+    return lines if 1 < len(lines) <= _MOST_IN_A_BREAKDOWN else []
 
 
 def _direction(bars: tuple[Bar, ...], subject: str) -> str:

@@ -1,5 +1,6 @@
 """Questions about the library itself, or about a paper's record."""
 
+import re
 from dataclasses import replace
 
 from rag.answer import Block, Line
@@ -9,6 +10,11 @@ from rag.answering.reply import Context, Reply, not_found
 from rag.answering.subject import find_subject
 from rag.answering.understanding.intent import Intent
 
+_FIELD_CUES = {
+    "DOI": r"(?i)\bdoi\b",
+    "Venue": r"(?i)\b(?:where|venue|conference|journal)\b",
+    "Year": r"(?i)\b(?:when|year)\b",
+}
 _TYPICAL_SHOWN = 2
 _MOST_IN_A_DRAFT = 20
 
@@ -64,8 +70,7 @@ def show_record(intent: Intent, context: Context) -> Reply:
         "Link": paper.url,
     }
     lines = [Line((f"{name}: {v or 'not recorded'}",), "bullet") for name, v in fields.items()]
-    wanted = "DOI" if "doi" in intent.text.lower() else "Authors"
-    wanted = "Year" if intent.text.lower().endswith(("published?", "published")) else wanted
+    wanted = next((f for f, cue in _FIELD_CUES.items() if re.search(cue, intent.text)), "Authors")
     return Reply(
         status="answered" if fields[wanted] else "not_stated",
         blocks=(say(f"The library's record of {short_title(paper)} [1]:"), *lines),

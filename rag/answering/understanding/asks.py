@@ -26,11 +26,13 @@ _WHICH_PAPER = re.compile(
 _MEASURES = (
     r"accuracy|scores?|rates?|ratios?|speed-?ups?|gains?|improvements?|reductions?|size|share|"
     r"fraction|percent(?:age)?|proportion|number|costs?|latency|throughput|correlation|precision|"
-    r"recall|error|perplexity|resolution|margin|value|length|count|budget|runtime|savings?|temperature|exponent|dimension|top-\d"
+    r"recall|error|perplexity|resolution|margin|value|length|count|budget|runtime|savings?|"
+    r"temperature|exponent|dimension|top-\d"
 )
 _QUANTITY = re.compile(
     r"\bhow (?:many|few|much|long|large|big|small|fast|often|far|accurate|high|low|close)\b"
-    rf"|\b(?:what|which)(?:'s| is| are| was| were)?(?: (?!{_AUXILIARY}\b)\S+){{0,3}} (?:{_MEASURES})\b"
+    rf"|\b(?:what|which)(?:'s| is| are| was| were)?(?: "
+    rf"(?!{_AUXILIARY}\b)\S+){{0,3}} (?:{_MEASURES})\b"
     rf"|^(?!.*\b{_WH}\b).*\b(?:{_MEASURES})\b|^what .*\b(?:score|get|reach|achieve) on\b",
     re.IGNORECASE,
 )

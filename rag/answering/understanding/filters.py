@@ -1,8 +1,10 @@
 """Venues, years, authors and quoted phrases, read out of a question."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from rag.library.store import Store
 from rag.paper import Filters
@@ -19,7 +21,9 @@ _VENUES = {
     **dict.fromkeys(["KDD", "SIGIR", "AISTATS", "COLT", "UAI", "JMLR", "TMLR", "arXiv"], ()),
 }
 _YEAR = r"((?:19|20)\d\d)(?![\d%]|[.,]\d)"
-_IN = r"(?<!number )(?<!many )(?:(?:published|presented|accepted|appearing|appeared|written) )?(?:at|in|from|to|of) "
+_APPEARED = r"(?:published|presented|accepted|appearing|appeared|written)"
+_IN = rf"(?<!number )(?<!many )(?:{_APPEARED} )?(?:at|in|from|(?<=accepted )to|(?<=papers )of) "
+_NOT = r"\b(?:not|except|outside|excluding|other than)(?: \w+){0,3}? "
 _NOT_LATIN = r"(?<![A-Za-z0-9])"
 _NAME_WORD = r"[^\W\d_][\w.'’-]*"
 _NAME = rf"(?P<name>{_NAME_WORD}(?: {_NAME_WORD}){{0,3}})"
@@ -27,7 +31,7 @@ _AUTHOR_CUES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?P<cue>\b(?:(?:co-?)?authored |written |published )?(?:by|from) (?:author )?){_NAME}",
-        rf"(?P<cue>\b(?:did|does|has) ){_NAME}(?= (?:publish|writ|author|co-?author|have|work))",
+        rf"(?P<cue>\b(?:did|does|has) ){_NAME}(?= (?:publish|writ|author|co-?author|have))",
         rf"(?P<cue>){_NAME}(?=['’]s {PAPERS}\b)",
     )
 ]
@@ -46,13 +50,44 @@ def read_filters(question: str, store: Store) -> tuple[str, Filters]:
     for phrase in phrases:
         text = text.replace("\0", phrase, 1)
     text = re.sub(r" (?=[?.,])", "", " ".join(text.split())).lstrip(",: ")
-    return text, Filters(
+    filters = Filters(
         venues=venues,
         first_year=first,
         last_year=last,
         author=author,
         phrases=tuple(filter(None, phrases)),
     )
+    return text, _with_exclusions(question, filters, store)
+
+
+def _with_exclusions(question: str, filters: Filters, store: Store) -> Filters:
+    """ "Not from NeurIPS" becomes the list of all the other papers."""
+    first, last = filters.first_year, filters.last_year
+    conditions: list[tuple[Sequence[object], dict[str, Any]]] = [
+        (filters.venues, {"venues": filters.venues}),
+        ([first] if first else [], {"first_year": first, "last_year": last}),
+        ([filters.author] if filters.author else [], {"author": filters.author}),
+    ]
+    for spellings, fields in conditions:
+        if any(re.search(_NOT + re.escape(str(s)), question, re.IGNORECASE) for s in spellings):
+            excluded = set(store.select(Filters(**fields)))
+            others = (i for i in store.select(Filters(ids=filters.ids)) if i not in excluded)
+            unset = {name: getattr(Filters(), name) for name in fields}
+            filters = replace(filters, ids=tuple(others), **unset)
+    return filters
+
+
+def loose_readings(question: str, read: Filters) -> tuple[str, ...]:
+    """Notices for alternatives that one set of filters cannot keep apart."""
+    notices = []
+    first, last = read.first_year or 0, read.last_year or 0
+    if len(read.venues) > 1 and first and last > first:
+        notices.append("Each venue was taken with each of the years.")
+    if re.search(rf"(?<!between )\b{first} (?:and|or) {last}\b", question) and last > first + 1:
+        notices.append(f"The years between {first} and {last} are included.")
+    if len(read.phrases) > 1 and re.search(r'["”] or ["“]', question):
+        notices.append("Only papers with all of the quoted phrases are included.")
+    return tuple(notices)
 
 
 def merge(given: Filters, read: Filters) -> Filters:
@@ -65,7 +100,15 @@ def merge(given: Filters, read: Filters) -> Filters:
         last_year=years.last_year,
         author=given.author or read.author,
         phrases=tuple(dict.fromkeys(given.phrases + read.phrases)),
+        ids=_in_both(given.ids, read.ids),
     )
+
+
+def _in_both(one: tuple[str, ...] | None, other: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    if one is None or other is None:
+        return other if one is None else one
+    allowed = set(other)
+    return tuple(id_ for id_ in one if id_ in allowed)
 
 
 def _take_venues(text: str, store: Store) -> tuple[str, tuple[str, ...]]:
@@ -85,8 +128,8 @@ def _take_venues(text: str, store: Store) -> tuple[str, tuple[str, ...]]:
         year = r"(?: ?(?P<year>(?:19|20)\d\d)| ?['’]?(?P<short>[0-3]\d))?"
         # "The NeurIPS 2021 NetHack Challenge" names an event.
         ending = r"(?![A-Za-z0-9])(?! \d| [A-Z][a-z]| challenge| competition)"
-        text, found = re.subn(_NOT_LATIN + venue + year + ending, _keep_year, text)
-        if found:
+        before, text = text, re.sub(_NOT_LATIN + venue + year + ending, _keep_year, text)
+        if text != before:
             in_use = [s for s in spellings[name] if any(s.lower() in v.lower() for v in held)]
             venues += in_use or [name]
     return text, tuple(sorted(set(venues)))
@@ -94,6 +137,13 @@ def _take_venues(text: str, store: Store) -> tuple[str, tuple[str, ...]]:
 
 def _keep_year(match: re.Match[str]) -> str:
     year = match["year"] or (match["short"] and f"20{match['short']}")
+    following = match.string[match.end() :]
+    # Alone before another noun, as in "arXiv data" or "ACL injuries", it is part of the topic.
+    is_alone = not year and len(match[0].split()) == 1
+    if is_alone and re.match(
+        rf" (?!(?:{PAPERS}|and|or|vs|have|has|accept\w*|in|on)\b)[a-z]", following
+    ):
+        return match[0]
     return f" \1{year} " if year else " "
 
 
@@ -118,8 +168,10 @@ def _take_years(text: str) -> tuple[str, int | None, int | None]:
     years: list[tuple[int | None, int | None]] = []
     for pattern, after, before in spans:
         for match in reversed(list(re.finditer(pattern.replace(r"\1", "\1"), text))):
-            if "\1" in match[0] or not _counts_something(text[match.end() :]):
-                numbers = sorted(map(int, match.groups()))
+            numbers = sorted(map(int, match.groups()))
+            is_sure = "\1" in match[0] or re.search(rf"\b{PAPERS} $", text[: match.start()])
+            is_count = numbers[-1] > this_year + 5 or _counts_something(text[match.end() :])
+            if is_sure or not is_count:
                 first = None if after is None else numbers[0] + after
                 years.append((first, None if before is None else numbers[-1] + before))
                 text = f"{text[: match.start()]} {text[match.end() :]}"
@@ -137,11 +189,12 @@ def _counts_something(rest: str) -> bool:
     if word is None or word[0].isupper():
         return True
     is_plural = word.endswith("s") and not word.endswith("ss") and word not in STOP_WORDS
-    return is_plural and not re.fullmatch(rf"{PAPERS}|deals|uses|covers|shows|proposes", word)
+    return is_plural and not re.fullmatch(PAPERS, word)
 
 
 def _take_author(text: str, store: Store) -> tuple[str, str | None]:
-    about_papers = bool(re.search(rf"\b(?:{PAPERS}|how many|publish|writ|author)", text, re.I))
+    about_papers = re.search(rf"\b(?!work\W*$)(?:{PAPERS}\b|publish|writ|author)", text, re.I)
+    about_papers = about_papers or re.match(r"(?i)how many (?:are |were )?(?:by|on|did)\b", text)
     for cue in _AUTHOR_CUES if about_papers else ():
         for match in cue.finditer(text):
             if name := _author_in(match, store):

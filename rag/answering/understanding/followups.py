@@ -20,7 +20,8 @@ from rag.text.terms import is_chinese, terms
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
 _ORDINAL = rf"(?:{'|'.join(_ORDINALS)}|\d{{1,2}}(?:st|nd|rd|th)|last)"
 _NUMBERED = re.compile(
-    r"(?:\b(?:paper|source) )?[\[【](?P<marker>\d{1,3})[\]】]|(?:\b(?:paper|source|number) #?|#)(?P<plain>\d{1,2})\b(?![.,]?\d)"
+    r"(?:\b(?:paper|source) )?[\[【](?P<marker>\d{1,3})[\]】]"
+    r"|(?:\b(?:paper|source|number) #?|#)(?P<plain>\d{1,2})\b(?![.,]?\d)"
     rf"|\b(?:the )?(?P<ordinal>{_ORDINAL}) (?:one|paper|source|result|hit)\b"
     rf"|\bthe (?P<bare>{_ORDINAL}|former|latter)(?=\W*$| (?:and|with|one|use|do|does|vs)\b)"
     r"|第(?P<chinese>[一二三四五六七八九])[篇个]",
@@ -34,15 +35,18 @@ _POINTS_BACK = re.compile(
     rf"\b(?:(?:th(?:is|at)|the same) {_THING}|its?|they|their|them|the authors|"
     rf"the {_THING}(?! (?:on|about|that|which|where|with|for|by|of|\w+ing)\b)|"
     r"(?:that|this|those|these)(?=\W*$| (?:is|was|are|were|work|mean|compare)\b)|"
-    r"(?<=is )that|(?<=does )th(?:is|at)|(?<=was )th(?:is|at))\b|它们?|他们|[该这那]个?篇?(?:方法|论文|模型|工作)",
+    r"(?<=is )that|(?<=does )th(?:is|at)|(?<=was )th(?:is|at))\b"
+    r"|它们?|他们|[该这那]个?篇?(?:方法|论文|模型|工作)",
     re.IGNORECASE,
 )
 _SEVERAL = re.compile(r"\b(?:they|their|them|these|those|both|each|the two|which one)\b|它们", re.I)
 _CONTINUES = re.compile(
     r"^(?:(?:ok|okay|so)\W+)?(?:(?:and )?(?:what|how) about|and|also|but)\b\W*", re.I
 )
+_NAMED_AFTER = re.compile(rf"\bthe (?:authors|{_THING})\b.*\b(?:of|in|for|behind)(?: the)? $", re.I)
 _INTRODUCES = re.compile(
-    rf"\b(?:there(?:'s| is) an?|(?:an?|the|that) (?:\S+ ){{0,3}}{_THING} (?:on|about|that|which|where))\b",
+    rf"\b(?:there(?:'s| is) an?|(?:an?|the|that) (?:\S+ ){{0,3}}{_THING} "
+    r"(?:on|about|that|which|where))\b",
     re.IGNORECASE,
 )
 
@@ -58,8 +62,9 @@ def numbered_papers(text: str, history: Sequence[Answer]) -> tuple[str, list[Pap
     def name(match: re.Match[str]) -> str:
         position = _position(match)
         # "The third one" still means the list, after a question about the second.
-        needed = position if position > 0 else 2
-        listing = next((a for a in reversed(history) if len(a.sources) >= needed), None)
+        listings = [a for a in reversed(history) if len(a.sources) >= max(position, 1)]
+        several = [] if match["marker"] else [a for a in listings if len(a.sources) > 1]
+        listing = next(iter(several or listings), None)
         if listing is None or position == 0:
             if match["marker"] and len(text) < 80:
                 raise InputError(f"No earlier answer cites {match[0]}. Name the paper instead.")
@@ -79,7 +84,8 @@ def carried_papers(text: str, named: Sequence[Mention], previous: Answer) -> lis
     pointer = _POINTS_BACK.search(text) or (several and _SEVERAL.search(text))
     if named:
         # In "does Koopa save memory, and how does it work?" the pronoun is Koopa's.
-        return papers if pointer and pointer.start() < named[0].start else []
+        comes_first = pointer and pointer.start() < named[0].start
+        return papers if comes_first and not _NAMED_AFTER.search(text[: named[0].start]) else []
     lead = text[: pointer.start()] if pointer else text
     if any(not mentions_name(papers[0], name) for name in subject_names(lead)):
         return []

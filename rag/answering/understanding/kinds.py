@@ -37,11 +37,14 @@ _RULES: list[tuple[Kind, str]] = [
         "themes",
         r"(?:(?:what|which) (?:are|were) |(?:show|list|give|summari[sz]e)(?: me)? |what )?(?:the )?"
         r"(?:(?:main|major|key|top|big|biggest|hot|hottest|most|popular|common|dominant|research|"
-        r"overall|recurring) )*(?:themes|topics|areas|clusters|trends)(?: (?:are|is|do|does|the|these|"
-        rf"this|there|covered|cover|come up|discussed|in|of|across|{PAPERS}|library|{_HERE}))*$"
+        r"overall|recurring) )*(?:themes|topics|areas|clusters|trends)"
+        r"(?: (?:are|is|do|does|the|these|this|my|your|our|t?here|cover(?:ed)?|"
+        r"come up|discussed|in|"
+        rf"of|across|{PAPERS}|library|collection|list|corpus|conference))*$"
         r"|(?:give me )?an? overview of (?:the|this|my) (?:library|collection|conference)$"
         r"|what(?:'s| is) (?:in (?:the|this|my) (?:library|collection)|this (?:library|collection) "
-        r"about)$|what are (?:the|these) papers about$|.*(?:主要|热门|哪些)的?(?:研究)?(?:主题|方向|话题)",
+        r"about)$|what are (?:the|these) papers about$|"
+        r".*(?:主要|热门|哪些)的?(?:研究)?(?:主题|方向|话题)",
     ),
     (
         "themes",
@@ -56,7 +59,8 @@ _RULES: list[tuple[Kind, str]] = [
     (
         "authors",
         r"(?:(?:who|which|what) (?:are|is) |list )?(?:the )?(?:top(?: \d+)?|leading|main|most "
-        rf"(?:prolific|active|published)) (?:authors?|researchers?)(?: (?:on|about|in|for))?{_TOPIC}",
+        rf"(?:prolific|active|published)) (?:authors?|researchers?)(?: (?:on|"
+        rf"about|in|for))?{_TOPIC}",
     ),
     (
         "authors",
@@ -85,22 +89,25 @@ _RULES: list[tuple[Kind, str]] = [
     ),
     (
         "count",
-        r"how many(?: of (?:them|these|those))?(?: are| were)?(?: there)?(?: (?:on|about) (?P<topic>.*))?$",
+        r"how many(?: are| were)?(?: there)?(?: (?:on|about) (?P<topic>.*))?$",
     ),
-    ("count", rf"how (?:big|large) is (?:the|this|my) (?:library|collection)$"),
+    ("count", rf"how many of (?:them|these|those)\b{_TOPIC}"),
+    ("count", r"how (?:big|large) is (?:the|this|my) (?:library|collection)$"),
     ("count", r"(?P<before>.*?)[一总]?共?有?(?:多少|几)篇(?P<topic>.*)"),
     (
         "similar",
         r"(?:has|have) (?:this|that|it|(?:any|some)(?:one|body))(?: idea| work)?(?: already| ever)?"
-        rf"(?: been)? (?:done|tried|published|studied)(?: this| that| it)?(?: before| already| yet)?"
+        rf"(?: been)? (?:done|tried|published|studied)(?: this| that| it)?(?: "
+        rf"before| already| yet)?"
         rf"(?:\s*[?:.]+|$){_TOPIC}",
     ),
     ("similar", r"(?P<topic>.+[.?!]) has (?:this|that|it) (?:already )?been done(?: before)?$"),
     ("similar", rf"is (?:this|my idea) (?:new|novel)\W*{_TOPIC}"),
     (
         "similar",
-        rf"(?:\S+ ){{0,4}}?(?:(?:{PAPERS}|more|anything|something|what(?:'s| is)|others)(?: are| is)? "
-        rf"(?:like|similar to|closest to)|similar {PAPERS}(?: to|$)){_TOPIC}",
+        rf"(?:\S+ ){{0,4}}?(?:(?:{PAPERS}|more|anything|something|what(?:'s| "
+        rf"is)|others)(?: are| is)? "
+        rf"(?:like|similar to|closest to)\b|similar {PAPERS}(?: to|$)){_TOPIC}",
     ),
     (
         "record",
@@ -117,7 +124,8 @@ _RULES: list[tuple[Kind, str]] = [
     ),
     (
         "list",
-        r"(?:what \w+ (?:is there|exists|has been done)(?= on| about| for| \w+ing)|(?:an? )?reading "
+        r"(?:what \w+ (?:is there|exists|has been done)(?= on| about| for| "
+        r"\w+ing)|(?:an? )?reading "
         rf"list|i(?:'m| am)? (?:need|want|looking for)(?: some| all)? (?:{_PLURAL}|references)) "
         rf"(?:(?:on|about|for) )?{_TOPIC}",
     ),
@@ -130,10 +138,14 @@ _RULES: list[tuple[Kind, str]] = [
     ),
     (
         "find",
-        rf"(?:.*[.?!] )?(?:(?:is|was) there (?:an?|any|some|theory|{PAPERS})\b|any(?:thing|one|body)?\b"
-        rf"|(?:has|have|did|does) (?:any|some)(?:one|body)?\b|(?:i(?:'m| am) )?(?:looking|searching) "
-        r"for|(?:i )?(?:need|want) (?:an?|to|some\w*)\b|i (?:remember|recall)\b|(?:which|what) (?:paper|study|work)\b|(?:an? )?paper "
-        r"(?:that|where|which|on|about|\w+ing)\b[^?]*$|(?:\w+ ){0,2}(?:find|recommend|suggest)(?: me)? "
+        rf"(?:.*[.?!] )?(?:(?:is|was) there (?:an?|any|some|theory|{PAPERS})\b"
+        r"|any(?:thing|one|body)?\b"
+        rf"|(?:has|have|did|does) (?:any|some)(?:one|body)?\b|(?:i(?:'m| am) "
+        rf")?(?:looking|searching) "
+        r"for|(?:i )?(?:need|want) (?:an?|to|some\w*)\b|i (?:remember|recall)\b"
+        r"|(?:which|what) (?:paper|study|work)\b|(?:an? )?paper "
+        r"(?:that|where|which|on|about|\w+ing)\b[^?]*$|(?:\w+ ){0,2}(?:find|"
+        r"recommend|suggest)(?: me)? "
         r"(?:an?|the|some) (?!papers)|do you know (?:of )?an?y?\b)",
     ),
     (
@@ -144,12 +156,15 @@ _RULES: list[tuple[Kind, str]] = [
     ),
     (
         "list",
-        rf"{_MODIFIERS}{_PLURAL}(?P<topic> (?:on|about|that|with|which|related to|\w+ing) .*)?$",
+        rf"(?!.*\bhow\b){_MODIFIERS}{_PLURAL}"
+        r"(?P<topic> (?:on|about|that|with|which|related to|\w+ing) .*)?$",
     ),
     (
         "list",
-        r"(?:what(?:'s| is| do (?:you|we) have| has been (?:done|published|written))(?: there| new| "
-        rf"here| out there)*|everything|(?:an? )?(?:survey|overview)(?= of)) (?:on|about|of) {_TOPIC}",
+        r"(?:what(?:'s| is| do (?:you|we) have| has been (?:done|published|"
+        r"written))(?: there| new| "
+        rf"here| out there)*|everything|(?:an? )?(?:survey|overview)(?= of)) "
+        rf"(?:on|about|of) {_TOPIC}",
     ),
     ("list", r"which of (?:them|these|those) (?P<topic>.+)"),
     ("list", r"(?:有?哪些|列出)(?P<before>.*?)(?:论文|文章|工作|研究)(?P<topic>.*)"),
@@ -177,7 +192,8 @@ _SIDES = re.compile(
     r"(?:please )?(?:compare|contrast|(?:what(?:'s| is| are) )?(?:the )?differences? between) "
     r"(?P<listed>.+)|(?P<versus>(?!how |what |which )(?:\S+ ){1,6}(?:vs\.?|versus) [^:?,]+)"
     r"|(?P<both>(?:\S+ ){1,5}and (?:\S+ ){1,5}?)(?:are |were |do )?both "
-    r"|(?:how|what) (?:do|are|does) (?P<differing>.+? and .+?) (?:differ|compare|each|have in common)",
+    r"|(?:how|what) (?:do|are|does) (?P<differing>.+? and .+?) (?:differ|"
+    r"compare|each|have in common)",
     re.IGNORECASE,
 )
 _NEXT_SIDE = re.compile(r",? (?:and|with|against|vs\.?|versus|to(?= the| [A-Z])) |, ")

@@ -11,13 +11,14 @@ from rag.library.store import Store
 from rag.paper import Filters, Paper
 from rag.retrieval.query import corrections
 from rag.text.formulas import plain
-from rag.text.labels import coined_names
+from rag.text.labels import coined_names, title_head
 from rag.text.terms import CJK, STOP_WORDS, terms, words
 
 _TOKEN = re.compile(rf"[^\W_{CJK}]+(?:[-–.+_][^\W_{CJK}]+)*\+*")
 _WITH_CAPITAL = re.compile(r"(?<![\w–-])(?!(?<=\. )[A-Z][a-z]+ )[a-z\d-]*[A-Z][\w+–-]*")
 _VERSION = re.compile(r" (?:v?\d(?:\.\d)?)\b(?![.,]?\d|[-%])")
 _LONGEST_NAME = 6  # words
+_LONGEST_TITLE = 30
 _RARE = 12  # papers; a commoner word in small letters is not worth looking up as a name
 _CANDIDATES = 8
 
@@ -40,7 +41,7 @@ def find_mentions(question: str, store: Store, filters: Filters) -> list[Mention
     mentions: dict[str, Mention] = {}
     at = 0
     while at < len(tokens):
-        for end in range(len(tokens), at, -1):
+        for end in range(min(len(tokens), at + _LONGEST_TITLE), at, -1):
             said = question[tokens[at].start() : tokens[end - 1].end()]
             owner = owners.get(squash("".join(spelled[at:end])))
             if owner and _means_the_paper(said, owner, store):
@@ -163,7 +164,7 @@ def _bare(token: str) -> str:
 def _title_names(paper: Paper) -> Iterator[str]:
     title = plain(paper.title)
     yield title
-    head = re.split(r"[:：] | [-–—]+ ", title)[0]
+    head = title_head(title)
     if head != title and len(head.split()) <= _LONGEST_NAME:
         yield head
     if short := re.fullmatch(r"(.+) \((\S+)\)", head):

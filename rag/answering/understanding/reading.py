@@ -6,18 +6,27 @@ from dataclasses import replace
 
 from rag.answer import Answer
 from rag.answering.compose import short_title
-from rag.answering.understanding import followups
-from rag.answering.understanding.filters import merge, read_filters
+from rag.answering.understanding import across, followups
+from rag.answering.understanding.filters import loose_readings, merge, read_filters
 from rag.answering.understanding.intent import ACROSS_THE_LIBRARY, Intent
 from rag.answering.understanding.kinds import asks_to_compare, classify, sides_of
-from rag.answering.understanding.names import Mention, find_mentions, handle, mentions_name, squash
+from rag.answering.understanding.names import (
+    Mention,
+    find_mentions,
+    handle,
+    mentions_name,
+    own_names,
+    squash,
+)
 from rag.answering.wording import specific_terms
 from rag.library.store import Store
 from rag.paper import Filters, Paper
+from rag.retrieval.query import PAPERS
 from rag.text.terms import terms
 
-_AMONG_PREVIOUS = re.compile(r"\bof (?:them|these|those)\b", re.IGNORECASE)
-_QUOTING = ("contain", "mention", "say", "use", "phrase", "word", "term", "exact")
+_MENTIONS_PAPERS = re.compile(rf"\b(?:{PAPERS}|any(?:one|body)|some(?:one|body))\b", re.IGNORECASE)
+_JOINT = r"(?:['’]s)?,? ?(?:and|or|&|/|,|和|与) ?(?:the )?"
+_LONGEST_FOLLOW_UP = 8  # words
 _LONGEST_NAMING = 60  # words; a pasted abstract names papers that it is not about
 
 
@@ -30,62 +39,40 @@ def understand(question: str, history: Sequence[Answer], given: Filters, store: 
     text, read = read_filters(question, store)
     text, numbered = followups.numbered_papers(text, history)
     kind, topic = classify(text)
-    if read.phrases and set(terms(topic)) <= set(terms(" ".join([*read.phrases, *_QUOTING]))):
-        topic = ""  # the phrase is a filter, and matched exactly
     intent = Intent(kind=kind, text=text, topic=topic, filters=merge(given, read))
+    intent = replace(intent, notices=loose_readings(question, read))
     previous = followups.last_answer(history)
     named = find_mentions(text, store, given)
-    if previous and not named and (again := _asked_again(intent, previous, given, store)):
+    if previous and not named and (again := across.asked_again(intent, previous, store)):
         return again
-    if kind in ACROSS_THE_LIBRARY and not (kind == "count" and _asks_of(named, text)):
-        return _among_previous(intent, previous)
-    if kind in ("count", "greeting"):
+    if kind == "greeting" or _is_about_one_paper(intent, named, previous):
         intent = replace(intent, kind="fact", topic="")
+    if intent.kind in ACROSS_THE_LIBRARY:
+        return across.scoped(intent, previous, store)
     intent = _with_papers(intent, numbered, named, previous, store)
+    if intent.kind == "similar":
+        return _as_likeness(intent, given)
     return _with_usable_filters(_as_comparison(intent, named, store), question, given, store)
 
 
-def _asks_of(named: list[Mention], text: str) -> bool:
-    """True for "how many papers does SciBench cover?", which one abstract answers."""
-    return any(
-        re.search(r"\b(?:does|did|in|for)(?: the)? $", text[: mention.start]) for mention in named
-    )
+def _is_about_one_paper(intent: Intent, named: list[Mention], previous: Answer | None) -> bool:
+    """ "How many papers does SciBench cover?" and "is there any code?" only sound library-wide."""
+    text = intent.text
+    if intent.kind == "find" and not _MENTIONS_PAPERS.search(text):
+        is_short = len(text.split()) <= _LONGEST_FOLLOW_UP
+        return is_short and bool(
+            named or (previous and followups.carried_papers(text, [], previous))
+        )
+    cue = {"count": "does|did|in|for", "list": "does|did|how"}.get(intent.kind)
+    return bool(cue) and any(re.search(rf"\b(?:{cue})(?: the)? $", text[: m.start]) for m in named)
 
 
-def _asked_again(intent: Intent, previous: Answer, given: Filters, store: Store) -> Intent | None:
-    """ "And in 2024?" or "what about pruning?", after a count, a list or a trend."""
-    rest = followups.continuation(intent.text)
-    if previous.kind not in ACROSS_THE_LIBRARY or (rest is None and specific_terms(intent.text)):
-        return None
-    kind, topic = classify(read_filters(previous.understood or previous.question, store)[0])
-    if rest is not None and intent.kind in ("fact", "greeting"):
-        if not re.fullmatch(r"(?:(?:on|for|about|in) )?(?!wh|how|is |do)(?:\S+ ?){0,5}", rest):
-            return None
-        topic = re.sub(r"^(?:on|for|about|in)\b ?", "", rest) or topic
-    elif re.fullmatch(r"(?i)(?:list|show)(?: me)? them\W*|which(?: ones)?\W*", intent.text):
-        kind = "list"
-    else:
-        return None
-    if kind not in _QUESTIONS:
-        return None
-    filters = merge(intent.filters, replace(previous.filters, ids=given.ids))
-    again = replace(intent, kind=kind, topic=topic, filters=filters)
-    return replace(again, understood=_QUESTIONS[kind].format(f" on {topic}" if topic else ""))
-
-
-_QUESTIONS = {
-    "count": "How many papers{}?",
-    "list": "List the papers{}",
-    "trend": "How many papers{} per year?",
-    "authors": "Who publishes most{}?",
-}
-
-
-def _among_previous(intent: Intent, previous: Answer | None) -> Intent:
-    if not previous or not _AMONG_PREVIOUS.search(intent.text):
-        return intent
-    listed = previous.sources + (previous.related if previous.count else [])
-    return replace(intent, filters=replace(intent.filters, ids=tuple(p.id for p in listed)))
+def _as_likeness(intent: Intent, given: Filters) -> Intent:
+    """An idea that names a paper is still the idea, and a quoted title is no filter."""
+    names = " ".join(name for paper in intent.papers for name in own_names(paper))
+    is_an_idea = len(set(specific_terms(intent.topic)) - set(terms(names))) > 2
+    filters = replace(intent.filters, phrases=given.phrases)
+    return replace(intent, filters=filters, papers=() if is_an_idea else intent.papers)
 
 
 def _with_papers(
@@ -97,7 +84,7 @@ def _with_papers(
 ) -> Intent:
     papers = [*numbered, *(mention.paper for mention in named)]
     text, carried = intent.text, []
-    if previous and intent.kind != "find":
+    if previous and intent.kind != "find" and text.strip(" ?."):
         rest = followups.continuation(text)
         only_names = (
             rest and len(papers) == 1 and squash(rest) == squash(_name_of(papers[0], named))
@@ -135,10 +122,9 @@ def _as_comparison(intent: Intent, named: list[Mention], store: Store) -> Intent
     papers = intent.papers
     if len(papers) > 1:
         joined = len(named) > 1 and re.search(
-            rf"{re.escape(named[0].text)}(?:['’]s)?,? ?(?:and|or|&|/|,|和|与) ?(?:the )?{re.escape(named[1].text)}",
-            intent.text,
+            re.escape(named[0].text) + _JOINT + re.escape(named[1].text), intent.text
         )
-        if joined or asks_to_compare(intent.text):
+        if joined or not named or asks_to_compare(intent.text):
             return replace(intent, kind="compare")
         # "Does SwiftSage beat Reflexion?" is answered by the abstract that names the other.
         for paper in papers:
@@ -154,7 +140,10 @@ def _as_comparison(intent: Intent, named: list[Mention], store: Store) -> Intent
 
 def _with_usable_filters(intent: Intent, question: str, given: Filters, store: Store) -> Intent:
     """In a question about one paper, a year or a quotation may be part of what is asked."""
-    if intent.filters == given or intent.kind == "similar":
+    if given and intent.papers:  # an earlier answer may cite papers that the arguments rule out
+        allowed = set(store.select(given))
+        intent = replace(intent, papers=tuple(p for p in intent.papers if p.id in allowed))
+    if intent.filters == given:
         return intent
     if intent.papers:
         allowed = set(store.select(replace(intent.filters, ids=tuple(p.id for p in intent.papers))))
@@ -162,6 +151,8 @@ def _with_usable_filters(intent: Intent, question: str, given: Filters, store: S
             return replace(
                 intent, filters=given, text=intent.text if intent.understood else question
             )
+    elif intent.kind == "related_work":
+        return replace(intent, filters=replace(intent.filters, phrases=given.phrases))
     elif intent.filters.phrases and not store.select(intent.filters):
         quoted = " and ".join(f"“{phrase}”" for phrase in intent.filters.phrases)
         notice = f"No paper has the exact words {quoted}, so they were read loosely."
