@@ -142,8 +142,8 @@ def test_when_nothing_survives_the_answer_is_quoted(ask):
 
 
 def test_a_dead_llm_leaves_the_quotes_and_a_notice(ask):
-    url = dead_url()
-    answer = ask("How much memory does CacheFold save?", llm_model="any", llm_url=url)
+    with dead_url() as url:
+        answer = ask("How much memory does CacheFold save?", llm_model="any", llm_url=url)
     assert "63%" in answer.text
     assert url in answer.notices[0]
 

@@ -29,7 +29,8 @@ def count_papers(intent: Intent, context: Context) -> Reply:
     if not count:
         nothing = nothing_on(intent, context)
         return replace(nothing, count=0, notices=(_ESTIMATE,) if pool else ())
-    opening = f"About {papers_phrase(count)} of {pool:,}{describe(intent)}{split_of(members)}. {_ESTIMATE}"
+    found = f"About {count:,} of {papers_phrase(pool)} are{describe(intent)}{split_of(members)}."
+    opening = f"{found} {_ESTIMATE}"
     return with_list(opening, intent, members, context, count=count, shown=_SHOWN_WITH_A_COUNT)
 
 

@@ -30,7 +30,7 @@ _NAME = rf"(?P<name>{_NAME_WORD}(?: {_NAME_WORD}){{0,3}})"
 _AUTHOR_CUES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?P<cue>\b(?:(?:co-?)?authored |written |published )?(?:by|from) (?:author )?){_NAME}",
+        rf"(?P<cue>\b(?:(?:co-?)?authored |written |published )?(?:by|from) (?-i:author )?){_NAME}",
         rf"(?P<cue>\b(?:did|does|has) ){_NAME}(?= (?:publish|writ|author|co-?author|have))",
         rf"(?P<cue>){_NAME}(?=['’]s {PAPERS}\b)",
     )
@@ -210,7 +210,7 @@ def _author_in(match: re.Match[str], store: Store) -> str | None:
     runs = [said[:n] if match["cue"] else said[-n:] for n in range(len(said), 0, -1)]
     before = match.string[: match.start()] + match["cue"]
     after_papers = re.search(
-        rf"\b(?:{PAPERS}(?: are| were| there| here)*|authored|written) by $", before, re.I
+        rf"\b(?:{PAPERS}(?: are| were| there| here)*|authored|written) by (?:author )?$", before, re.I
     )
     sure = bool(after_papers) or not re.search("by|from", match["cue"])
     runs = [
