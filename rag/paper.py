@@ -45,7 +45,7 @@ class Filters:
     venues: tuple[str, ...] = ()  # any of them, as whole words of the paper's venue, in any case
     first_year: int | None = None
     last_year: int | None = None
-    author: str | None = None  # every word is in one author's name, ignoring case and accents
+    author: str | None = None  # a full name or part of one, ignoring case and accents
     phrases: tuple[str, ...] = ()  # each stands in the title or the abstract, in any case
     ids: tuple[str, ...] | None = None  # an empty tuple matches no paper
 

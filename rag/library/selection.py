@@ -62,10 +62,8 @@ def matching(
         if year is not None:
             conditions.append((f"year {test} ?", [max(-(2**62), min(year, 2**62))]))
     if filters.author:
-        parts = list(dict.fromkeys(words(filters.author)))[:50] or [""]
-        names = " INTERSECT ".join(["SELECT name FROM name_words WHERE word = ?"] * len(parts))
-        query = f"number IN (SELECT paper FROM authorships WHERE name IN ({names}))"
-        conditions.append((query, parts))
+        query = f"number IN (SELECT paper FROM authorships WHERE name {_IN_LIST})"
+        conditions.append((query, [json.dumps(_authors(db, filters.author))]))
     if filters.ids is not None:
         conditions.append((f"number {_IN_LIST}", [json.dumps(records.numbers_of(db, filters.ids))]))
     # The keyword index narrows a phrase down to a few papers, whose text then decides.
@@ -109,6 +107,18 @@ def _venues(db: Connection, wanted: Sequence[str]) -> list[str]:
     return [
         venue for venue in stored if any(name in f" {' '.join(words(venue))} " for name in names)
     ]
+
+
+def _authors(db: Connection, wanted: str) -> list[str]:
+    """Names with all of these words. A full name, where one has it, leaves out its look-alikes."""
+    parts = words(wanted)[:50] or [""]
+    query = " INTERSECT ".join(["SELECT name FROM name_words WHERE word = ?"] * len(parts))
+    names: list[str] = db.column(query, parts)
+    if len(parts) == 1:
+        return names
+    # A middle initial does not make another person.
+    same = [n for n in names if [w for w in words(n) if len(w) > 1 or w in parts] == parts]
+    return same or names
 
 
 def _holding(db: Connection, numbers: list[int], phrases: Sequence[str]) -> list[int]:

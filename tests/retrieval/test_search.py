@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -72,3 +73,14 @@ def test_the_retriever_and_engine_serve_a_llama_index_program(conference):
 
     theirs = RetrieverQueryEngine.from_args(retriever, llm=MockLLM())
     assert "sliding window" in str(theirs.query("key-value cache"))
+
+
+def test_a_full_name_leaves_out_its_look_alikes(tmp_path):
+    names = ["Author Alpha", "Author B. Alpha", "Alpha Author", "Author-Beta Alpha"]
+    library = rag.Library(tmp_path / "library")
+    library.add(*(replace(p, authors=(name,)) for p, name in zip(PAPERS, names, strict=False)))
+    counts = [
+        rag.ask("How many papers are there?", author=author, library=library).count
+        for author in ("author alpha", "Alpha")
+    ]
+    assert counts == [2, 4]
