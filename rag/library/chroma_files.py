@@ -5,11 +5,15 @@ files whose checksums are those noted after the last write that finished.
 """
 
 import json
+import re
 import shutil
 import zlib
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from rag.errors import LibraryError
+
+_GENERATION = re.compile(r"[0-9a-f]{12}")
 _MANIFEST = "manifest.json"
 _DATABASE = "chroma.sqlite3"
 
@@ -38,7 +42,8 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def withdraw_manifest(folder: Path) -> None:
-    (folder / _MANIFEST).unlink(missing_ok=True)
+    if folder.is_dir():
+        (folder / _MANIFEST).unlink(missing_ok=True)
 
 
 def checksums(generation: Path) -> dict[str, int]:
@@ -62,11 +67,14 @@ def note_opening(folder: Path, manifest: Manifest) -> None:
 
 
 def clear(folder: Path) -> None:
-    if folder.is_dir():
-        shutil.rmtree(folder, ignore_errors=True)
-    else:
-        folder.unlink(missing_ok=True)
+    """Only what we made: a library may share its folder with the user's own `chroma`."""
+    if folder.is_file():
+        raise LibraryError(f"{folder} is in the way of the vector index. Move it; run `rag add`.")
     folder.mkdir(exist_ok=True)
+    withdraw_manifest(folder)
+    for path in folder.iterdir():
+        if _GENERATION.fullmatch(path.name):
+            shutil.rmtree(path, ignore_errors=True)
 
 
 def _checksum(path: Path) -> int:

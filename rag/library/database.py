@@ -163,10 +163,11 @@ class Database:
         with self.exclusive("create"):
             if self.path.exists():
                 return
-            draft = self.folder / "draft.sqlite3"
-            for pattern in (f"{draft.name}*", f"{FILE_NAME}-*"):
-                for leftover in self.folder.glob(pattern):
-                    leftover.unlink()
+            draft = self.folder / ".abstract-rag-draft"
+            draft.unlink(missing_ok=True)
+            for file in (draft, self.path):
+                for ending in ("-wal", "-shm", "-journal"):
+                    file.with_name(file.name + ending).unlink(missing_ok=True)
             # Revisions count on from the clock, so a library made anew never repeats one.
             now = time.time_ns() // 1000
             db = sqlite3.connect(draft, isolation_level=None)

@@ -211,3 +211,16 @@ def test_an_open_library_follows_its_folder_being_made_anew(large, open_store, s
     shutil.rmtree(large.folder)
     open_store(settings=synthetic).add(kills.write_papers(tmp_path / "new.jsonl", 9))
     assert (len(large), kills.unreachable(large)) == (9, [])
+
+
+def test_the_users_own_files_in_the_folder_are_left_alone(open_store, synthetic):
+    names = ["chroma/chroma.sqlite3", "chroma/notes/a", "library.sqlite3-old", "draft.sqlite3"]
+    own = [Path("library", name) for name in names]
+    for path in own:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    store = open_store(settings=synthetic)
+    store.add(OWLS)
+    store.reindex()
+    assert chroma_answers(store)
+    assert [path.read_text() for path in own] == ["mine"] * len(own)
