@@ -61,12 +61,14 @@ def same_paper(stored: Paper, new: Paper, relation: Relation) -> bool:
         return False
     if same_abstract and (same_title or not titled):
         return True
-    if same_id and (same_title or same_abstract or relation is Relation.EARLIER):
+    # A file saved again may give an old id, or a title such as "Editorial", to another paper.
+    edited = relation is Relation.EARLIER and (same_authors or _is_akin(stored, new, titled))
+    if same_id and (same_title or same_abstract or edited):
         return relation is not Relation.SIBLING and same_authors is not False
     if same_authors is False:
         return False
     if same_title:
-        if relation is Relation.EARLIER or _cut_from(stored, new) or _cut_from(new, stored):
+        if edited or _cut_from(stored, new) or _cut_from(new, stored):
             return True
         if relation is Relation.SIBLING:
             return _likeness(stored.abstract, new.abstract) >= 0.6
@@ -198,6 +200,14 @@ def _without_initials(name: str) -> set[str]:
 def _same_name(first: set[str], second: set[str]) -> bool:
     # "Smith JA" can be "John Smith", but "Wei Li" is not "Wei Xu".
     return first <= second or second <= first or len(first & second) >= 2
+
+
+def _is_akin(stored: Paper, new: Paper, titled: bool) -> bool:
+    """Whether a telling title, or some of the abstract's words, outlasted an edit."""
+    before, after = set(terms(stored.title)), set(terms(new.title))
+    if titled and len(before & after) >= 3 and _overlap(before, after) >= 0.6:
+        return True
+    return _overlap(set(terms(stored.abstract)), set(terms(new.abstract))) >= 0.4
 
 
 def _has_subtitle(long: str, short: str) -> bool:

@@ -208,3 +208,18 @@ def test_removing_by_title_or_id_is_all_or_nothing(store):
         store.remove(OWLS.title)
     store.remove(BREAD.title.upper(), ids[0])
     assert store.select() == [ids[1], ids[3]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [({"id": "1", "title": OWLS.title}, {"id": "1", "title": BREAD.title})]
+    + [(same, same) for same in ({"id": "1"}, {"title": "Editorial"})],
+)
+@pytest.mark.parametrize(("abstract", "papers"), [(BREAD.abstract, 2), (REWORDED.abstract, 1)])
+def test_a_reused_id_or_stock_title_is_an_edit_only_of_a_like_paper(
+    open_store, synthetic, before, after, abstract, papers
+):
+    store = open_store(settings=synthetic)
+    store.add(write("papers.jsonl", Paper(abstract=OWLS.abstract, **before)))
+    store.add(write("papers.jsonl", Paper(abstract=abstract, **after)))
+    assert [paper.abstract for paper in store] == [OWLS.abstract, abstract][-papers:]
