@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rag import readers
 from rag.errors import InputError
-from rag.library import records
+from rag.library import records, unread
 from rag.library.database import Connection, Database
 from rag.library.duplicates import Relation, combine, match_keys, same_paper, without_stock_notices
 from rag.library.report import AddReport, Progress
@@ -31,21 +31,27 @@ def import_sources(
     papers = [source for source in sources if isinstance(source, Paper)]
     places = [_existing(source) for source in sources if not isinstance(source, Paper)]
     run = _Import(database, progress)
+    if not sources:
+        run.resume()
+    files: list[Path] = []
     for place in places:
         try:
-            files = readers.files_in(place)
+            files += readers.files_in(place)
         except InputError as error:
             if len(sources) == 1:
                 raise
             run.report.skipped.append(Skipped(str(place), str(error)))
-            continue
-        for file in files:
-            try:
-                run.take(source_name(file), readers.read(file, columns=columns))
-            except InputError as error:
-                if len(sources) == 1 and file == place and not run.records_read:
-                    raise
-                run.report.skipped.append(Skipped(str(file), str(error)))
+    if files:
+        with database.writing() as db:
+            for file in files:
+                unread.note(db, source_name(file), file, columns)
+    for file in files:
+        try:
+            run.take(source_name(file), readers.read(file, columns=columns))
+        except InputError as error:
+            if len(sources) == 1 and [file] == places and not run.records_read:
+                raise
+            run.report.skipped.append(Skipped(str(file), str(error)))
     run.take("", _prepared(papers))
     return run.report
 
@@ -107,6 +113,17 @@ class _Import:
         self._source = ""
         self._given: set[int] = set()  # by this source, so far
 
+    def resume(self) -> None:
+        """Reads again the files that a stopped import did not get through."""
+        with self._database.reading() as db:
+            files = unread.files(db)
+        for source, (file, columns) in files.items():
+            gone = Skipped(source, "its import was stopped, and the file is gone. Add it again.")
+            try:
+                self.take(source, readers.read(file, columns=columns) if file.is_file() else [gone])
+            except InputError as error:
+                self.report.skipped.append(Skipped(source, str(error)))
+
     def take(self, source: str, entries: Iterable[Paper | Skipped]) -> None:
         self._source, self._given = source, set()
         batch: list[Paper] = []
@@ -122,16 +139,18 @@ class _Import:
                     self._commit(batch)
                     batch, due = [], time.monotonic() + _BATCH_SECONDS
         except InputError:
-            self._commit(batch)  # what came before the fault is good
+            self._commit(batch, ends_file=bool(source))  # what came before the fault is good
             raise
-        self._commit(batch)
+        self._commit(batch, ends_file=bool(source))
 
-    def _commit(self, batch: list[Paper]) -> None:
-        if not batch:
+    def _commit(self, batch: list[Paper], *, ends_file: bool = False) -> None:
+        if not batch and not ends_file:
             return
         with self._database.writing() as db:
             for paper in batch:
                 self._store(db, paper)
+            if ends_file:
+                unread.forget(db, self._source)
         self.records_read += len(batch)
         self._progress("reading", self.records_read, 0)
 

@@ -54,10 +54,5 @@ def frequency(db: Connection, wanted: Sequence[str]) -> dict[str, int]:
     return dict(db.pairs(query, [json.dumps(list(wanted))]))
 
 
-def vocabulary(db: Connection, prefix: str) -> dict[str, int]:
-    query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
-    return dict(db.pairs(query, [prefix, prefix + "\U0010ffff"]))
-
-
 def _quoted(phrase: Sequence[str]) -> str:
     return '"' + " ".join(phrase).replace('"', '""').replace("\0", " ") + '"'

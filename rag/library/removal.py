@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rag.errors import InputError
-from rag.library import records
+from rag.library import records, unread
 from rag.library.database import Connection
 from rag.library.duplicates import squash, title_key
 from rag.library.importing import source_name
@@ -29,6 +29,8 @@ def remove(db: Connection, targets: Sequence[str | Path | Paper]) -> list[Paper]
                 f"No paper has the id or title {name!r}, or came from such a file. "
                 "Nothing was removed; `rag list` shows the ids."
             )
+    for source in sources:
+        unread.forget(db, source)
     theirs = "FROM origins WHERE source IN (SELECT value FROM json_each(?))"
     given = db.column(f"SELECT DISTINCT paper {theirs}", [json.dumps(sources)])
     db.execute(f"DELETE {theirs}", [json.dumps(sources)])

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from rag.errors import LibraryError
-from rag.library import embedding, keywords, marks, records, removal, selection, vectors
+from rag.library import embedding, keywords, marks, records, removal, selection, unread, vectors
 from rag.library.database import Connection, Database
-from rag.library.importing import import_sources
+from rag.library.importing import import_sources, source_name
 from rag.library.local_index import LocalIndex
 from rag.library.marks import Mark, State
 from rag.library.report import AddReport, Progress, no_progress
@@ -108,11 +108,11 @@ class Store:
         progress = progress or no_progress
         if embedder:
             # A model that does not work must fail before any vector is dropped.
-            self._load_embedder(embedder).embed_documents(["A trial sentence."])
+            [trial] = self._load_embedder(embedder).embed_documents(["A trial sentence."])
             self._index.refresh()
             with self._database.exclusive("embed"), self._database.writing() as db:
                 resuming = db.fact("embedder") == embedder and embedding.pending(db)
-                if not resuming:
+                if not resuming or db.fact("dimension") not in (None, len(trial)):
                     vectors.start_over(db, embedder)
                 self._wanted_embedder = None
         else:
@@ -125,6 +125,15 @@ class Store:
         with self._reading() as db:
             return embedding.pending(db)
 
+    def unread_files(self) -> list[str]:
+        """Those that an import has not read to their end."""
+        with self._reading() as db:
+            return list(unread.files(db))
+
+    def has_papers_from(self, file: Path) -> bool:
+        with self._reading() as db:
+            return bool(db.value("SELECT 1 FROM origins WHERE source = ?", [source_name(file)]))
+
     def problems(self) -> list[str]:
         """What is wrong, each with its remedy."""
         found = []
@@ -133,6 +142,11 @@ class Store:
                 found.append(
                     f"{self._database.path} is damaged ({' '.join(verdict.split())}). "
                     "Restore it from a backup, or add your files to a new library."
+                )
+            if files := unread.files(db):
+                found.append(
+                    f"{len(files):,} file(s), such as {min(files)}, have not been read to the end. "
+                    "Unless an import is running, finish with `rag add`."
                 )
             if waiting := embedding.pending(db):
                 found.append(
@@ -188,10 +202,6 @@ class Store:
         """How many papers hold each term; 0 for an unknown one."""
         with self._reading() as db:
             return keywords.frequency(db, list(terms))
-
-    def vocabulary(self, prefix: str = "") -> dict[str, int]:
-        with self._reading() as db:
-            return keywords.vocabulary(db, prefix)
 
     def vector_search(
         self, vector: Vectors, k: int, filters: Filters = _EVERYTHING, *, exact: bool = False

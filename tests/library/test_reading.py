@@ -69,9 +69,8 @@ def test_query_syntax_in_a_term_is_only_text(shelf):
     assert shelf.keyword_search(['"', "NEAR(", "title:*", "", "\0"], 5) == {}
 
 
-def test_terms_phrases_and_prefixes(shelf):
+def test_terms_and_phrases(shelf):
     assert shelf.frequency(["error", "unheard"]) == {"error": 2, "unheard": 0}
-    assert shelf.vocabulary("hoo") == {"hootnet": 1}
     assert titles(shelf, shelf.having([terms("average error"), terms("tides")])) == [TIDES.title]
     assert shelf.having([terms("error average")]) == []
 

@@ -11,8 +11,9 @@ import pytest
 from filelock import FileLock
 
 from evals import kills
+from rag.errors import LibraryError
 from rag.library.store import Store
-from tests.library.samples import OWLS, run_python
+from tests.library.samples import BREAD, OWLS, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and rlimits")
 
@@ -224,3 +225,31 @@ def test_the_users_own_files_in_the_folder_are_left_alone(open_store, synthetic)
     store.reindex()
     assert chroma_answers(store)
     assert [path.read_text() for path in own] == ["mine"] * len(own)
+
+
+def test_an_import_stopped_while_reading_goes_on_and_names_what_is_gone(
+    open_store, synthetic, tmp_path
+):
+    def interrupt(stage, done, total):
+        raise KeyboardInterrupt
+
+    store = open_store(settings=synthetic)
+    long, gone = (kills.write_papers(tmp_path / f"{name}.jsonl", 260) for name in ("long", "gone"))
+    with pytest.raises(KeyboardInterrupt):
+        store.add(long, gone, progress=interrupt)
+    gone.unlink()
+    assert len(store) < 260
+    assert "not been read to the end" in store.problems()[0]
+    assert [entry.place for entry in store.add().skipped] == [str(gone)]
+    assert (len(store), store.problems()) == (260, [])
+
+
+def test_reindexing_mends_an_embedder_whose_dimension_changed(open_store, synthetic):
+    store = open_store(settings=synthetic)
+    store.add(OWLS)
+    with store._database.writing() as db:
+        db.set_fact("dimension", 7)
+    with pytest.raises(LibraryError, match="rag reindex --embedder synthetic"):
+        store.add(BREAD)
+    store.reindex("synthetic")
+    assert (len(store), store.problems()) == (2, [])

@@ -67,7 +67,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Add papers to the library."""
-    from rag.interface import Library
+    from rag.interface import Library, store_of
 
     named = {
         "abstract": abstract_column,
@@ -80,7 +80,7 @@ def add(
     }
     columns = {field: name for field, name in named.items() if name}
     with closing(Library(library)) as opened:
-        if not sources and not len(opened):
+        if not (sources or len(opened) or store_of(opened).unread_files()):
             raise InputError("The library is empty. Name a file to add: `rag add papers.bib`.")
         with _downloaded(sources or [], opened.path) as files, progress_bar() as bar:
             report = opened.add(*files, columns=columns or None, progress=_with_notice(bar))
