@@ -1,6 +1,7 @@
 """The commands that keep a library: add, remove, list, export and reindex."""
 
 import re
+import secrets
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rag.errors import InputError
-from rag.paper import Filters, Paper
+from rag.paper import Paper
 from ui.cli.console import (
     AuthorOption,
     JsonOption,
@@ -153,16 +154,27 @@ def export(
     author: AuthorOption = None,
 ) -> None:
     """Write the library's papers as BibTeX, RIS, CSV or JSON Lines."""
-    from rag.interface import library_in_use
+    from rag.interface import library_in_use, store_of
 
+    suffix = output.suffix.lower() if output else ""
+    chosen = format or _FORMAT_OF_SUFFIX.get(suffix or ".bib")
+    if not chosen:
+        raise InputError(
+            f"Cannot export as {suffix}. Name a .bib, .ris, .csv or .jsonl file, or give --format."
+        )
     papers, _ = _chosen(library, venue, year, author)
     if not papers:
         raise InputError("There is no paper to export. Loosen the filters, or `rag add` some.")
-    chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "")
-    text = library_in_use(library).export((chosen or ExportFormat.bibtex).value, papers)
+    opened = library_in_use(library)
+    text = opened.export(chosen.value, papers)
     if output:
+        if store_of(opened).has_papers_from(output) and output.is_file():
+            raise InputError(
+                f"Papers were added from {output}, and an export would replace it. "
+                "Choose another --output."
+            )
         try:
-            output.write_bytes(text.encode())
+            _write_whole(output, text.encode())
         except OSError as error:
             raise InputError(
                 f"Cannot write {output} ({error.strerror}). Choose another --output."
@@ -197,6 +209,23 @@ def reindex(
         show(f"Indexed {_papers(total)} with {name}.")
 
 
+def _write_whole(file: Path, content: bytes) -> None:
+    """A write that fails leaves the old file as it was."""
+    if file.exists() and not file.is_file():  # a pipe or a device
+        file.write_bytes(content)
+        return
+    file = file.resolve()
+    draft = file.with_name(f".rag-export-{secrets.token_hex(4)}")
+    try:
+        draft.touch()
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.write_bytes(content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def _existing(folder: Path | None, embedder: str | None = None) -> "Library":
     from rag.interface import Library
 
@@ -215,13 +244,13 @@ def _chosen(
     limit: int | None = None,
 ) -> tuple[list[Paper], int]:
     """The first papers that pass the filters, and how many do."""
+    from rag.collection import filters_for
     from rag.interface import library_in_use, store_of
     from rag.starter import STARTER_NOTICE
 
-    first, last = parse_years(year) or (None, None)
-    venues = (venue,) if venue else ()
-    filters = Filters(venues=venues, first_year=first, last_year=last, author=author or None)
+    years = parse_years(year)
     library = library_in_use(folder)
+    filters = filters_for(library, venue, years, author)
     if library.is_starter:
         tell(STARTER_NOTICE)
     ids = store_of(library).select(filters)

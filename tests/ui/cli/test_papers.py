@@ -90,3 +90,26 @@ def test_the_command_that_a_refusal_names_works(rag, monkeypatch):
     command = rag("list", status=1).err.split("`")[1]
     assert DEFAULT_EMBEDDER in rag(*command.split()[1:]).out
     assert OWLS.title in rag("list").out
+
+
+def test_an_export_spoils_no_file(rag, monkeypatch):
+    source = write("papers.jsonl", OWLS)
+    before = source.read_bytes()
+    rag("add", source)
+    assert "added from" in rag("export", "-o", "papers.jsonl", status=1).err
+    assert source.read_bytes() == before
+    assert "--format" in rag("export", "-o", "out/all.xlsx", status=1).err
+    Path("out").mkdir()
+    rag("export", "-o", "out/all.txt", "--format", "ris")
+
+    def fill_disk(path, content):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_disk)
+    assert "No space" in rag("export", "-o", "out/all.txt", "--format", "csv", status=1).err
+    assert [file.read_text()[:2] for file in Path("out").iterdir()] == ["TY"]
+
+
+def test_years_that_run_backwards_are_refused(rag):
+    assert "backwards" in rag("list", "--library", "own", "--year", "2024-2022", status=1).err
