@@ -28,6 +28,11 @@ class Access:
         """Visitors have no names, and are told apart by a cookie."""
         return self.read_only and not self.logins
 
+    @property
+    def private(self) -> bool:
+        """The one user is whoever started the server, and may see its paths and addresses."""
+        return self.local and not self.logins and not self.read_only
+
     def admits(self, name: str, password: str) -> bool:
         right = self.logins.get(name, "")
         return compare_digest(password.encode(), right.encode()) and name in self.logins

@@ -7,6 +7,7 @@ from gradio.events import api
 import rag
 from rag.interface import MAX_QUESTION_LENGTH
 from ui.web import limits
+from ui.web.disclosure import answer_for
 from ui.web.events import reporting_errors
 from ui.web.filter_bar import as_arguments, read_filters
 from ui.web.workspace import Workspace
@@ -32,7 +33,8 @@ def add_api(workspace: Workspace) -> None:
         earlier = [_question(item) for item in (history or [])[-limits.HISTORY_QUESTIONS :]]
         filters = as_arguments(read_filters(venue, year, author))
         library = workspace.library
-        return rag.ask(_question(question), history=earlier, library=library, **filters).to_dict()
+        answer = rag.ask(_question(question), history=earlier, library=library, **filters)
+        return answer_for(workspace.access, answer).to_dict()
 
     def search(
         query: str,

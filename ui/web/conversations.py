@@ -57,6 +57,7 @@ class Conversations:
 
     def __init__(self, file: Path, library: Path) -> None:
         self._library = str(library.resolve())
+        self._file = file
         self._lock = threading.Lock()
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -144,5 +145,11 @@ class Conversations:
         ]
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        with self._lock:
-            return self._database.execute(statement, (self._library, *values)).fetchall()
+        try:
+            with self._lock:
+                return self._database.execute(statement, (self._library, *values)).fetchall()
+        except sqlite3.Error as error:
+            raise LibraryError(
+                f"Cannot keep conversations in {self._file} ({error}). "
+                "Free some disk space, or move the file away if it is damaged."
+            ) from error

@@ -5,6 +5,7 @@ import inspect
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from html import escape
 from typing import Any
@@ -12,9 +13,22 @@ from typing import Any
 import gradio as gr
 
 from rag.errors import RagError
+from ui.web.access import Access
+from ui.web.disclosure import error_for
 from ui.web.theme import STATIC
 
 Updates = dict[Any, Any]
+_access: ContextVar[Access] = ContextVar("access")
+
+
+@contextmanager
+def connecting_for(access: Access) -> Iterator[None]:
+    """Handlers are connected inside this, which says how much their errors may tell."""
+    token = _access.set(access)
+    try:
+        yield
+    finally:
+        _access.reset(token)
 
 
 def panel(elem_id: str, value: str = "", script: str | None = None) -> gr.HTML:
@@ -63,14 +77,15 @@ def on(
 def reporting_errors(
     handler: Callable[..., Any], as_message: Callable[[str], str] = str
 ) -> Callable[..., Any]:
-    """Pass a RagError's message on to the client. Any other error's stays in the log."""
+    """Tell the client what it may know of a RagError. Any other error stays in the log."""
+    access = _access.get()
 
     @contextmanager
     def reported() -> Iterator[None]:
         try:
             yield
         except RagError as error:
-            raise gr.Error(as_message(str(error)), print_exception=False) from None
+            raise gr.Error(as_message(error_for(access, error)), print_exception=False) from None
 
     @wraps(handler)
     def streaming(*arguments: Any) -> Iterator[Any]:

@@ -5,7 +5,7 @@ import gradio as gr
 from rag.interface import store_of
 from rag.starter import STARTER_NOTICE
 from ui.web.api import add_api
-from ui.web.events import on, panel, scripted
+from ui.web.events import connecting_for, on, panel, scripted
 from ui.web.markup import render
 from ui.web.tabs.chat import ChatTab
 from ui.web.tabs.curation import Curation
@@ -35,7 +35,7 @@ def build_page(workspace: Workspace) -> gr.Blocks:
     page = gr.Blocks(
         title="abstract-rag", analytics_enabled=False, fill_width=True, delete_cache=(_HOUR, _HOUR)
     )
-    with page:
+    with page, connecting_for(workspace.access):
         bridge = scripted("bridge")
         header = panel("header")
         with gr.Tabs(elem_id="tabs") as tabs:

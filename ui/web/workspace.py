@@ -25,11 +25,11 @@ class Workspace:
         """`folder` keeps the conversations. By default it is the user's data folder."""
         self.access = access
         self.settings = Settings.load()
-        self.importer = Importer()
+        self.importer = Importer(access)
         self._chosen = library
         # Conversations belong to the user's own library, so they outlast the starter.
         path = library.path if isinstance(library, rag.Library) else library
-        home = path or self.settings.library or data_folder()
+        home = path or self.settings.library or data_folder() / "library"
         self.conversations = Conversations((folder or data_folder()) / "conversations.sqlite", home)
 
     @property
@@ -50,7 +50,7 @@ class Workspace:
 
     def warm_up(self) -> None:
         warm_up(self.library)
-        if self.store.pending() and not self.access.read_only:
+        if (self.store.pending() or self.store.unread_files()) and not self.access.read_only:
             self.importer.finish_pending(self.library)
 
     def user(self, request: "gr.Request") -> str:

@@ -11,6 +11,7 @@ from ui.web import limits
 from ui.web.access import Access
 from ui.web.conversations import ANONYMOUS, Conversations
 from ui.web.examples import example_questions
+from ui.web.markup import render
 from ui.web.workspace import Workspace
 
 
@@ -47,9 +48,10 @@ def test_an_upload_is_reported_to_its_sender_alone_and_by_its_name(library, tmp_
     upload = write_jsonl(tmp_path / "titles.jsonl", {"title": "No abstract here"})
     importer.add(library, [upload], "one")
     wait_for(importer)
-    assert "titles.jsonl" in importer.latest("one").error
-    assert "rag-upload" not in importer.latest("one").error
-    assert importer.latest("two") is None
+    [job] = importer.latest("one")
+    assert "titles.jsonl" in job.error
+    assert "upload-" not in job.error
+    assert importer.latest("two") == []
     assert not upload.exists()
 
 
@@ -88,3 +90,20 @@ def test_a_damaged_conversation_file_gets_one_line(tmp_path):
     (tmp_path / "kept.sqlite").write_text("not a database" * 99)
     with pytest.raises(rag.RagError, match="move the file away"):
         Conversations(tmp_path / "kept.sqlite", Path("a"))
+
+
+def test_a_file_sent_again_is_an_edit_and_both_reports_are_shown(library, tmp_path):
+    importer = Workspace(library, Access()).importer
+    for year in (2020, 2021):
+        record = {"title": MOSSMAP.title, "abstract": MOSSMAP.abstract, "year": year}
+        importer.add(library, [write_jsonl(tmp_path / "refs.jsonl", record)], "")
+        wait_for(importer)
+    shown = render("report", jobs=importer.latest(""))
+    assert "1 added" in shown and "1 updated" in shown
+    assert [paper.year for paper in library.remove("refs.jsonl")] == [2021]
+
+
+def test_the_default_library_has_one_history_however_it_is_named():
+    Workspace(None, Access()).conversations.begin("", "talk", "ask", "Why?")
+    with rag.Library() as default:
+        assert len(Workspace(default.path, Access()).conversations.turns("", "talk")) == 1

@@ -15,6 +15,7 @@ from rag.paper import Filters
 from ui.web import limits
 from ui.web.api import ANSWERING
 from ui.web.conversations import Task, Turn
+from ui.web.disclosure import FAILURE, answer_for, error_for
 from ui.web.downloads import conversation_files, zipped
 from ui.web.events import Updates, download, on, panel
 from ui.web.examples import example_questions
@@ -148,11 +149,16 @@ class ChatTab:
     ) -> Iterator[Updates]:
         conversation = _conversation_id(context[0])
         filters = self._chosen(user, task, *context[1:])
-        if replacing:
-            self._kept.forget_turn(user, replacing.id)
+        access = self._workspace.access
         earlier = self._kept.turns(user, conversation)
+        if replacing:
+            turn = Turn(replacing.id, task, question)
+            earlier = [past for past in earlier if past.id != turn.id]
+        else:
+            turn = self._kept.begin(user, conversation, task, question)
+        # An earlier answer gives way only to a whole new one.
+        standing = replacing if replacing and replacing.answer else None
         earlier_messages = _messages(earlier, ends=False)
-        turn = self._kept.begin(user, conversation, task, question)
         yield {
             self._current: conversation,
             self._messages: earlier_messages + _messages([turn], running=True),
@@ -161,19 +167,28 @@ class ChatTab:
         }
         try:
             for answer in self._snapshots(turn, earlier, filters):
-                turn = replace(turn, answer=answer)
-                self._kept.save(user, turn)  # what was shown survives Stop and a reload
+                turn = replace(turn, answer=answer_for(access, answer))
+                if not standing:
+                    self._kept.save(user, turn)  # what was shown survives Stop and a reload
                 yield {
                     self._messages: earlier_messages + _messages([turn], running=True),
                     self._sources: self._cards(user, turn),
                 }
         except rag.RagError as error:
-            turn = replace(turn, error=str(error))
+            turn = replace(turn, error=error_for(access, error))
         except Exception:
             _log.exception("A question could not be answered")
-            turn = replace(turn, error="Something went wrong. The server’s log has the cause.")
-        self._kept.save(user, replace(turn, finished=True))
-        yield self._view(user, conversation)
+            turn = replace(turn, error=FAILURE)
+        if standing and turn.error:
+            failure = f"The retry failed, so the earlier answer stays. {turn.error}"
+            yield self._unsaved_view(user, earlier, replace(standing, error=failure))
+            return
+        try:
+            self._kept.save(user, replace(turn, finished=True))
+            view = self._view(user, conversation)
+        except rag.RagError as error:
+            view = self._unsaved_view(user, earlier, replace(turn, error=error_for(access, error)))
+        yield view
 
     def _chosen(
         self, user: str, task: Task, topic: str, only_shortlist: bool, *fields: object
@@ -214,8 +229,19 @@ class ChatTab:
             self._question: gr.update(submit_btn="Ask", stop_btn=False),
         }
 
+    def _unsaved_view(self, user: str, earlier: list[Turn], turn: Turn) -> Updates:
+        return {
+            self._messages: _messages([*earlier, turn]),
+            self._sources: self._cards(user, turn),
+            self._question: gr.update(submit_btn="Ask", stop_btn=False),
+        }
+
     def _cards(self, user: str, turn: Turn | None) -> str:
-        marks = self._workspace.store.marks(user)
+        try:
+            marks = self._workspace.store.marks(user)
+        except rag.RagError as error:  # the cards come from the turn, and can do without marks
+            _log.error("%s", error)
+            marks = {}
         return render("sources", turn=turn, marks=marks, access=self._workspace.access)
 
     def _show_sources(self, request: gr.Request, event: gr.EventData) -> str:

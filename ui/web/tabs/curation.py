@@ -33,7 +33,7 @@ class Curation:
         return {self._papers.upload: None, self._bridge: command("refresh")}
 
     def _report(self, request: gr.Request) -> str:
-        return render("report", job=self._workspace.importer.latest(self._workspace.user(request)))
+        return render("report", jobs=self._workspace.importer.latest(self._workspace.user(request)))
 
     def _mark(self, request: gr.Request, event: gr.EventData) -> Updates:
         """The event holds a new state or a new note; the other stays as it was."""
