@@ -122,9 +122,6 @@ class Conversations:
         )
         return [Summary(*row) for row in rows]
 
-    def forget_turn(self, owner: str, turn_id: int) -> None:
-        self._run("DELETE FROM turns WHERE library = ? AND owner = ? AND id = ?", owner, turn_id)
-
     def forget(self, owner: str, conversation: str) -> None:
         self._run(
             "DELETE FROM turns WHERE library = ? AND owner = ? AND conversation = ?",

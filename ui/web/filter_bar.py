@@ -1,6 +1,5 @@
 """The venue, year and author fields that the chat and the list of papers both have."""
 
-import re
 from typing import Any
 
 import gradio as gr
@@ -8,6 +7,7 @@ import gradio as gr
 from rag.errors import InputError
 from rag.library.store import Store
 from rag.paper import Filters
+from ui.cli.console import parse_years
 from ui.web import limits
 
 _ANY_VENUE = "Any venue"
@@ -40,10 +40,11 @@ class FilterBar:
 def read_filters(venue: object, year: object, author: object) -> Filters:
     venue = limits.limited(venue, limits.FILTER_CHARACTERS, "venue")
     year = limits.limited(str(year or ""), limits.FILTER_CHARACTERS, "year")
-    years = re.fullmatch(r"(\d{4})(?:\s*[-–]\s*(\d{4}))?", year)
-    if not years and year not in ("", _ANY_YEAR):
-        raise InputError(f"The year is {year!r}. Give a year (2024) or a range (2022-2024).")
-    first, last = sorted((int(years[1]), int(years[2] or years[1]))) if years else (None, None)
+    try:
+        years = parse_years(None if year in ("", _ANY_YEAR) else year)
+    except InputError as error:
+        raise InputError(str(error).replace("--year", "The year", 1)) from None
+    first, last = sorted(years) if years else (None, None)
     return Filters(
         venues=() if venue in ("", _ANY_VENUE) else (venue,),
         first_year=first,

@@ -69,7 +69,6 @@ def test_ids_open_nothing_for_another_owner_or_library(tmp_path):
     turn = kept.begin("one", "talk", "ask", "Why?")
     kept.save("two", replace(turn, error="overwritten"))
     kept.forget("two", "talk")
-    kept.forget_turn("two", turn.id)
 
     assert kept.turns("one", "talk") == [turn]
     assert (kept.turns("two", "talk"), kept.turn("two", turn.id)) == ([], None)

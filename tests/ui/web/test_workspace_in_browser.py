@@ -24,7 +24,7 @@ def test_an_upload_takes_over_from_the_starter_and_is_answered_from(serve, visit
 
     expect(user("#report")).to_contain_text("1 added")
     expect(user("#report li")).to_contain_text("new.jsonl")
-    assert "rag-upload" not in user("#report").inner_text()
+    assert "upload-" not in user("#report").inner_text()
     expect(user(".entry .title")).to_have_text([MOSSMAP.title])
     expect(user("#header")).not_to_contain_text("model-written digests")
     user.open("Chat")
