@@ -61,7 +61,7 @@ def test_a_library_that_is_down_frees_the_chat_and_is_not_described_to_visitors(
     with pytest.raises(gr.Error, match=FAILURE):
         handlers["search"]("bees")
     with pytest.raises(gr.Error, match="Give a year"):
-        handlers["search"]("bees", year="soon")
+        handlers["search"]("bees", 1, None, "soon")
     assert "/private/place" in caplog.text
 
 
