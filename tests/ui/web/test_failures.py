@@ -23,7 +23,8 @@ def handlers_of(workspace):
 
 def last_view(updates):
     *_, view = updates
-    assert "'stop_btn': False" in (shown := str(list(view.values())))
+    shown = str(list(view.values()))
+    assert "'stop_btn': False" in shown
     return shown
 
 
