@@ -46,6 +46,12 @@ _CLOSING_REQUEST = re.compile(
     rf"(?:that|this|it))?\W*$",
     re.IGNORECASE,
 )
+_REQUEST_TERMS = frozenset(
+    terms(
+        "paper research study article literature particularly specifically especially interested "
+        "investigate examine discuss delve looking please could suggest"
+    )
+)
 _SHORTEST_CORRECTED = 6
 
 
@@ -53,6 +59,12 @@ def without_request(query: str) -> str:
     """Drop "are there any papers that…", which says nothing of the papers wanted."""
     subject = _REQUEST.sub("", _CLOSING_REQUEST.sub("", query), count=1).strip()
     return subject if terms(subject) else query
+
+
+def keywords_of(query: str, store: Store) -> list[str]:
+    """With typos mended, and without the words that only ask for papers."""
+    found = terms(" ".join([query, *corrections(query, store).values()]))
+    return [term for term in found if term not in _REQUEST_TERMS] or found
 
 
 def corrections(query: str, store: Store) -> dict[str, str]:

@@ -8,20 +8,24 @@ from typing import Literal
 from rag.library.store import Store
 from rag.models.reranker import load_reranker
 from rag.paper import Filters, Paper
-from rag.retrieval.query import corrections, without_request
+from rag.retrieval.query import keywords_of, without_request
 from rag.retrieval.similarity import rescaled
 from rag.settings import Settings
 from rag.text.formulas import plain
-from rag.text.terms import is_chinese, terms
+from rag.text.terms import is_chinese
 
 Mode = Literal["reranked", "fused", "keyword", "vector"]
 
 _POOL = 100
 _RERANK_DEPTH = 10
 _LEAST_IDF = 1e-6  # as in FTS5
+_SLOW_TERM = 8000  # papers
+_SLIGHT_SHARE = 0.05
 _TITLE_WEIGHT = 3.0
-_KEYWORD_WEIGHT = 0.6
-_RERANKER_WEIGHT = 0.02
+_KEYWORD_WEIGHT = 0.5
+_FEEDBACK_WEIGHT = 0.3
+_FEEDBACK_PAPERS = 5
+_RERANKER_WEIGHT = 0.025
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,12 @@ class Ranker:
     def find(self, query: str, k: int, filters: Filters, mode: Mode) -> list[Candidate]:
         subject = without_request(plain(query))
         pool = max(_POOL, k)
-        wanted = terms(" ".join([subject, *corrections(subject, self.store).values()]))
+        wanted = keywords_of(subject, self.store)
         keyword = {} if mode == "vector" else self._by_keyword(wanted, pool, filters)
         cosines = {} if mode == "keyword" else self._by_vector(subject, pool, filters, keyword)
-        scores = _fuse(keyword, cosines) if keyword and cosines else keyword or cosines
+        scores = keyword or cosines
+        if keyword and cosines:
+            scores = self._with_feedback(_fuse(keyword, cosines))
         best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(k, _RERANK_DEPTH)]
         found = [Candidate(p, scores[p.id], cosines.get(p.id, 0.0)) for p in self.store.get(best)]
         if mode == "reranked" and not is_chinese(subject):  # the reranker reads only English
@@ -64,10 +70,18 @@ class Ranker:
 
         Scaling by the best hit instead would trust keywords most where they fail: on a paraphrase.
         """
-        scores = self.store.keyword_search(wanted, k, filters, title_weight=_TITLE_WEIGHT)
         size = len(self.store)
-        counts = [n for n in self.store.frequency(set(wanted)).values() if n]
-        full = sum(max(math.log((size - n + 0.5) / (n + 0.5)), _LEAST_IDF) for n in counts)
+        counts = {term: n for term, n in self.store.frequency(wanted).items() if n}
+        idf = {
+            t: max(math.log((size - n + 0.5) / (n + 0.5)), _LEAST_IDF) for t, n in counts.items()
+        }
+        full = sum(idf.values())
+        # The commonest words cost the most to look up, and hardly move a score.
+        common = {t for t, n in counts.items() if n > _SLOW_TERM and idf[t] < _SLIGHT_SHARE * full}
+        looked_up = [term for term in idf if term not in common]
+        scores = self.store.keyword_search(
+            looked_up or list(idf), k, filters, title_weight=_TITLE_WEIGHT
+        )
         return {id_: score / full for id_, score in scores.items()} if full else {}
 
     def _by_vector(
@@ -79,6 +93,17 @@ class Ranker:
         nearest = self.store.vector_search(vector, k, filters, exact=self.exact)
         nearest |= self.store.similarity(vector, [id_ for id_ in keyword if id_ not in nearest])
         return rescaled(nearest, self.store)
+
+    def _with_feedback(self, scores: dict[str, float]) -> dict[str, float]:
+        """Lifts the papers that are near the best few."""
+        ids, vectors = self.store.paper_vectors(Filters(ids=tuple(scores)))
+        # Among a few dozen papers the best five share no subject; during an import, not yet.
+        if len(ids) < max(_POOL, len(scores)):
+            return scores
+        best = sorted(range(len(ids)), key=lambda row: -scores[ids[row]])[:_FEEDBACK_PAPERS]
+        cosines = dict(zip(ids, (vectors @ vectors[best].mean(axis=0)).tolist(), strict=True))
+        nearness = rescaled(cosines, self.store)
+        return {id_: score + _FEEDBACK_WEIGHT * nearness[id_] for id_, score in scores.items()}
 
     def _rerank(self, query: str, found: list[Candidate]) -> list[Candidate]:
         head = found[:_RERANK_DEPTH]

@@ -210,7 +210,9 @@ def _author_in(match: re.Match[str], store: Store) -> str | None:
     runs = [said[:n] if match["cue"] else said[-n:] for n in range(len(said), 0, -1)]
     before = match.string[: match.start()] + match["cue"]
     after_papers = re.search(
-        rf"\b(?:{PAPERS}(?: are| were| there| here)*|authored|written) by (?:author )?$", before, re.I
+        rf"\b(?:{PAPERS}(?: are| were| there| here)*|authored|written) by (?:author )?$",
+        before,
+        re.I,
     )
     sure = bool(after_papers) or not re.search("by|from", match["cue"])
     runs = [

@@ -20,6 +20,7 @@ _VERSION = re.compile(r" (?:v?\d(?:\.\d)?)\b(?![.,]?\d|[-%])")
 _LONGEST_NAME = 6  # words
 _LONGEST_TITLE = 30
 _RARE = 12  # papers; a commoner word in small letters is not worth looking up as a name
+_COMMON = 1000  # papers
 _CANDIDATES = 8
 
 
@@ -130,11 +131,13 @@ def _spelled_out(letters: str, text_words: list[str], initials: str) -> bool:
 
 def _candidates(tokens: list[str], store: Store, filters: Filters) -> list[Paper]:
     frequency = store.frequency(terms(" ".join(tokens)))
-    queries = [terms(" ".join(tokens))]
+    # Common words are slow to look up, and a name or a title has rarer ones.
+    telling = {term for term, count in frequency.items() if count <= _COMMON}
+    queries = [sorted(telling) or list(frequency)]
     for token in dict.fromkeys(tokens):
         counts = [frequency.get(term, 0) for term in terms(token)]
         if counts and (not token.islower() or "-" in token or 0 < min(counts) <= _RARE):
-            queries.append(terms(token))
+            queries.append([term for term in terms(token) if term in telling])
     found = (
         id_
         for query in queries[:16]
