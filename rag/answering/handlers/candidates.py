@@ -24,10 +24,10 @@ def find_papers(intent: Intent, context: Context) -> Reply:
         return not_found(found, f"No abstract here mentions “{name}”.")
     close = [c for c in found if c.score >= found[0].score - _SCORE_GAP and _is_near(c)]
     if not close or close[0].cosine < _CLEAR_COSINE:
-        # Everyday words share few keywords with a paper, so meaning alone keeps two places.
+        # A loose description may hit on meaning alone or on one rare word, so each keeps a place.
         by_vector = context.find(intent.text, _BY_MEANING_ALONE, intent.filters, "vector")
-        sure = _SHOWN - _BY_MEANING_ALONE
-        ranked = [*close[:sure], *filter(_is_near, by_vector), *close[sure:]]
+        by_keyword = context.find(intent.text, 1, intent.filters, "keyword") if close else []
+        ranked = [*close[:2], *filter(_is_near, by_vector), *by_keyword, *close[2:]]
         close = list({candidate.paper: candidate for candidate in ranked}.values())[:_SHOWN]
     if not close:
         return not_found(found, "No paper in the library fits that description.")
