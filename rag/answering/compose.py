@@ -81,7 +81,8 @@ def short_title(paper: Paper) -> str:
 def the_paper(paper: Paper) -> str:
     title = short_title(paper)
     if paper.title_derived:
-        return f"the paper on {title}"
+        is_name = len(title.split()) <= _LONGEST_SHORT_TITLE
+        return f"the paper on {title}" if is_name else f"the paper labelled “{title}”"
     return f"the {title} paper" if " " not in title else f"the paper “{title}”"
 
 
