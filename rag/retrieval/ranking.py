@@ -17,6 +17,7 @@ from rag.text.terms import is_chinese
 Mode = Literal["reranked", "fused", "keyword", "vector"]
 
 _POOL = 100
+_SCORED = 15  # times the pool, so that papers found by vector have their keyword scores too
 _RERANK_DEPTH = 10
 _LEAST_IDF = 1e-6  # as in FTS5
 _SLOW_TERM = 8000  # papers
@@ -54,11 +55,12 @@ class Ranker:
         subject = without_request(plain(query))
         pool = max(_POOL, k)
         wanted = keywords_of(subject, self.store)
-        keyword = {} if mode == "vector" else self._by_keyword(wanted, pool, filters)
-        cosines = {} if mode == "keyword" else self._by_vector(subject, pool, filters, keyword)
+        keyword = {} if mode == "vector" else self._by_keyword(wanted, _SCORED * pool, filters)
+        proposed = list(keyword)[:pool]
+        cosines = {} if mode == "keyword" else self._by_vector(subject, pool, filters, proposed)
         scores = keyword or cosines
         if keyword and cosines:
-            scores = self._with_feedback(_fuse(keyword, cosines))
+            scores = self._with_feedback(_fuse(proposed, keyword, cosines))
         best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(k, _RERANK_DEPTH)]
         found = [Candidate(p, scores[p.id], cosines.get(p.id, 0.0)) for p in self.store.get(best)]
         if mode == "reranked" and not is_chinese(subject):  # the reranker reads only English
@@ -85,13 +87,13 @@ class Ranker:
         return {id_: score / full for id_, score in scores.items()} if full else {}
 
     def _by_vector(
-        self, query: str, k: int, filters: Filters, keyword: Mapping[str, float]
+        self, query: str, k: int, filters: Filters, proposed: list[str]
     ) -> dict[str, float]:
         if is_chinese(query) and not self.store.embedder.multilingual:
             return {}
         vector = self.store.embedder.embed_queries([query])[0]
         nearest = self.store.vector_search(vector, k, filters, exact=self.exact)
-        nearest |= self.store.similarity(vector, [id_ for id_ in keyword if id_ not in nearest])
+        nearest |= self.store.similarity(vector, [id_ for id_ in proposed if id_ not in nearest])
         return rescaled(nearest, self.store)
 
     def _with_feedback(self, scores: dict[str, float]) -> dict[str, float]:
@@ -118,12 +120,12 @@ class Ranker:
         return sorted(head, key=lambda c: c.score, reverse=True) + found[_RERANK_DEPTH:]
 
 
-def _fuse(keyword: Mapping[str, float], cosines: Mapping[str, float]) -> dict[str, float]:
-    # A paper outside a full pool of keyword hits may still be just short of its last one.
-    unlisted = 0.7 * min(keyword.values()) if len(keyword) >= _POOL else 0.0
+def _fuse(
+    proposed: list[str], keyword: Mapping[str, float], cosines: Mapping[str, float]
+) -> dict[str, float]:
     fused = {}
-    for id_ in {**keyword, **cosines}:
-        words = keyword.get(id_, unlisted)
+    for id_ in [*proposed, *cosines]:
+        words = keyword.get(id_, 0.0)
         # A paper still waiting for its vector gets the cosine that its keywords suggest.
         fused[id_] = _KEYWORD_WEIGHT * words + cosines.get(id_, min(0.2 + 0.4 * words, 0.7))
     return fused
