@@ -56,7 +56,7 @@ class Filters:
         parts = [" or ".join(self.venues), self._years()]
         parts += [f"by {self.author}"] if self.author else []
         parts += [f"containing “{phrase}”" for phrase in self.phrases]
-        parts += [] if self.ids is None else [f"among {len(self.ids)} papers"]
+        parts += [] if self.ids is None else [f"among {len(self.ids)} chosen papers"]
         return ", ".join(filter(None, parts))
 
     def _years(self) -> str:

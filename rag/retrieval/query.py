@@ -46,6 +46,9 @@ _CLOSING_REQUEST = re.compile(
     rf"(?:that|this|it))?\W*$",
     re.IGNORECASE,
 )
+_CHINESE_REQUEST = re.compile(
+    "(?:有没有|是否有|哪一?篇|我想找)(?:一[篇种个])?(?:论文|文章|工作|研究)?|的?(?:论文|文章|工作)[？。]?$"
+)
 _REQUEST_TERMS = frozenset(
     terms(
         "paper research study article literature particularly specifically especially interested "
@@ -57,6 +60,7 @@ _SHORTEST_CORRECTED = 6
 
 def without_request(query: str) -> str:
     """Drop "are there any papers that…", which says nothing of the papers wanted."""
+    query = _CHINESE_REQUEST.sub("", query) or query
     subject = _REQUEST.sub("", _CLOSING_REQUEST.sub("", query), count=1).strip()
     return subject if terms(subject) else query
 
