@@ -78,6 +78,12 @@ def unknown_name(text: str, context: Context) -> str:
     return next((name for name in names if is_absent(name, context)), "")
 
 
+def unknown_subject(text: str, context: Context) -> str:
+    """The X of "what does X reach on ImageNet?", if no paper has it."""
+    name = unknown_name(text, context)
+    return name if name and re.search(rf"(?i:\b(?:does|did)) {re.escape(name)}", text) else ""
+
+
 def is_absent(name: str, context: Context) -> bool:
     bare = re.sub(r"-[a-z]{3,}$", "", name)  # GPU-friendly
     spellings = {tuple(terms(s)) for s in (bare, bare.replace("-", ""), bare.removesuffix("s"))}

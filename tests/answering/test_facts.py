@@ -75,6 +75,7 @@ def test_a_silent_abstract_is_named_and_no_figure_is_borrowed(ask, question):
         "How much cache memory does KeyShear save?",
         "how much cache memory does keyshear save",
         "How much cache memory does CacheFold 2 save?",
+        "Does KeyShear save more memory than CacheFold?",
         "Who won the battle of Hastings?",
         "Is there a paper on baking sourdough bread?",
         "Which papers deal with medieval poetry?",

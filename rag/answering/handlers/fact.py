@@ -7,11 +7,11 @@ from rag.answering.aspects import Aspect, aspect, gist
 from rag.answering.compose import quoted, say
 from rag.answering.examination import Findings, examine
 from rag.answering.handlers.candidates import find_papers
-from rag.answering.reply import Context, Key, Reply, not_found, not_stated
-from rag.answering.subject import Located, locate
+from rag.answering.reply import NEAREST_SHOWN, Context, Key, Reply, not_found, not_stated
+from rag.answering.subject import Located, locate, unknown_subject
 from rag.answering.understanding.asks import asks_in, open_aspects
 from rag.answering.understanding.intent import Intent
-from rag.answering.understanding.names import squash, subject_names, without_titles
+from rag.answering.understanding.names import mentions_name, squash, subject_names, without_titles
 from rag.paper import Paper
 from rag.text.formulas import plain
 
@@ -26,6 +26,11 @@ _ONE_PAPER = re.compile(
 
 
 def answer_fact(intent: Intent, context: Context) -> Reply:
+    # Another name in the question, such as a data set's, must not lend its paper's figures.
+    if name := unknown_subject(intent.text, context):
+        nearest = context.find(intent.text, NEAREST_SHOWN, intent.filters, "fused")
+        if not any(mentions_name(paper, name) for paper in intent.papers):
+            return not_found(nearest, f"No abstract here mentions “{name}”.")
     if intent.papers:
         return _from_named(intent.text, intent.papers[0], context)
     located = locate(intent.text, intent.filters, context)
